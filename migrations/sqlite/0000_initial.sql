@@ -1,0 +1,225 @@
+CREATE TABLE `inbox` (
+	`key` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`platform` text NOT NULL,
+	`conversation` text NOT NULL,
+	`task` text,
+	`owner` text,
+	`steers_run_id` text,
+	`received_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `inbox_by_owner` ON `inbox` (`owner`,`conversation`);--> statement-breakpoint
+CREATE INDEX `inbox_by_run` ON `inbox` (`steers_run_id`);--> statement-breakpoint
+CREATE INDEX `inbox_by_time` ON `inbox` (`received_at`);--> statement-breakpoint
+CREATE TABLE `offers` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`agent_id` text NOT NULL,
+	`message` text NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`conversation` text NOT NULL,
+	`title` text NOT NULL,
+	`asker_user` text NOT NULL,
+	`agent_id` text,
+	`kind` text,
+	`model` text,
+	`presence` text NOT NULL,
+	`reads_from` integer NOT NULL,
+	`summary` text,
+	`created_at` integer NOT NULL,
+	`active_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_by_conversation` ON `sessions` (`conversation`,`created_at`);--> statement-breakpoint
+CREATE TABLE `agents` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`definition` text NOT NULL,
+	`version` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`updated_by` text NOT NULL,
+	`updated_by_ai` integer NOT NULL,
+	`archived_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `agents_by_workspace` ON `agents` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `skills` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`description` text NOT NULL,
+	`category` text NOT NULL,
+	`version` integer NOT NULL,
+	`audience` text NOT NULL,
+	`active` integer NOT NULL,
+	`updated_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `skills_by_name` ON `skills` (`workspace_id`,`name`);--> statement-breakpoint
+CREATE TABLE `ledger` (
+	`root_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`workspace_id` text NOT NULL,
+	`run_id` text NOT NULL,
+	`model` text NOT NULL,
+	`month` text NOT NULL,
+	`state` text NOT NULL,
+	`micros` integer NOT NULL,
+	`usage` text,
+	PRIMARY KEY(`root_id`, `position`)
+);
+--> statement-breakpoint
+CREATE TABLE `monthly_spend` (
+	`workspace_id` text NOT NULL,
+	`month` text NOT NULL,
+	`person_id` text NOT NULL,
+	`spent_micros` integer NOT NULL,
+	`reserved_micros` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `month`, `person_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `posts` (
+	`run_id` text NOT NULL,
+	`slot` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	`message_id` text,
+	`is_stream` integer NOT NULL,
+	`shows` text,
+	`length` integer,
+	`intended_at` integer NOT NULL,
+	PRIMARY KEY(`run_id`, `slot`)
+);
+--> statement-breakpoint
+CREATE TABLE `processes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`seen_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `prompts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`prompt` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `run_events` (
+	`run_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`workspace_id` text NOT NULL,
+	`events` text NOT NULL,
+	PRIMARY KEY(`run_id`, `position`)
+);
+--> statement-breakpoint
+CREATE TABLE `runs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`session_id` text NOT NULL,
+	`root_id` text NOT NULL,
+	`parent_id` text,
+	`parent_call_id` text,
+	`kind` text NOT NULL,
+	`status` text NOT NULL,
+	`person_id` text NOT NULL,
+	`person_name` text NOT NULL,
+	`platform` text NOT NULL,
+	`message` text NOT NULL,
+	`options` text NOT NULL,
+	`is_shared` integer NOT NULL,
+	`agent_id` text,
+	`agent_name` text,
+	`model` text,
+	`tier` integer,
+	`setup` text,
+	`limit_micros` integer NOT NULL,
+	`cost_micros` integer NOT NULL,
+	`unknown_micros` integer NOT NULL,
+	`worked_ms` integer NOT NULL,
+	`result` text,
+	`error` text,
+	`is_due` integer NOT NULL,
+	`owner` text,
+	`epoch` integer NOT NULL,
+	`cancel` text,
+	`created_at` integer NOT NULL,
+	`ended_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `runs_by_session` ON `runs` (`session_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_time` ON `runs` (`workspace_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_person` ON `runs` (`person_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_parent` ON `runs` (`parent_id`);--> statement-breakpoint
+CREATE INDEX `runs_due` ON `runs` (`is_due`);--> statement-breakpoint
+CREATE TABLE `tool_calls` (
+	`run_id` text NOT NULL,
+	`call_id` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	`state` text NOT NULL,
+	`result` text,
+	PRIMARY KEY(`run_id`, `call_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `transcript` (
+	`run_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`workspace_id` text NOT NULL,
+	`entry` text NOT NULL,
+	`starts_segment` integer NOT NULL,
+	`tokens` integer,
+	PRIMARY KEY(`run_id`, `position`)
+);
+--> statement-breakpoint
+CREATE TABLE `activity` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`at` integer NOT NULL,
+	`actor_id` text NOT NULL,
+	`actor_name` text NOT NULL,
+	`by_ai` integer NOT NULL,
+	`summary` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `activity_by_time` ON `activity` (`workspace_id`,`at`);--> statement-breakpoint
+CREATE TABLE `adapter_state` (
+	`key` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `installations` (
+	`platform` text NOT NULL,
+	`external_id` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	PRIMARY KEY(`platform`, `external_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `people` (
+	`workspace_id` text NOT NULL,
+	`id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`name` text NOT NULL,
+	`standing` text NOT NULL,
+	`role` text,
+	`monthly_limit_usd` real,
+	`address` text NOT NULL,
+	`checked_at` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `id`)
+);
+--> statement-breakpoint
+CREATE INDEX `people_by_person` ON `people` (`workspace_id`,`person_id`);--> statement-breakpoint
+CREATE TABLE `provider_keys` (
+	`workspace_id` text NOT NULL,
+	`provider` text NOT NULL,
+	`sealed` text NOT NULL,
+	PRIMARY KEY(`workspace_id`, `provider`)
+);
+--> statement-breakpoint
+CREATE TABLE `workspaces` (
+	`id` text PRIMARY KEY NOT NULL,
+	`version` integer NOT NULL,
+	`settings` text NOT NULL
+);

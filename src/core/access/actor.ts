@@ -1,0 +1,70 @@
+import { accountsOf, savePerson } from '../../store/queries/people.ts';
+import type { PersonRow } from '../../store/schema/workspaces.ts';
+import { type Core, surfaceOf } from '../core.ts';
+import type { Address } from '../ports/inbound.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
+import { BUILT_IN_ROLES, type Grants } from './roles.ts';
+
+const PROFILE_TTL_MS = 5 * 60_000;
+
+/** A person with their rights as they stand now. Load one for each decision; never keep it. */
+export interface Actor {
+  /** The same for all of a person's linked accounts. */
+  id: string;
+  /** The platforms' ids for those accounts. */
+  users: string[];
+  name: string;
+  role: string;
+  grants: Grants;
+  monthlyLimitUsd: number | null;
+}
+
+export const accountIdOf = ({ platform, installation, user }: Address): string => `${platform}:${installation}:${user}`;
+
+function toActor(workspace: Workspace, accounts: PersonRow[], person: PersonRow): Actor {
+  const role = person.role ?? person.standing;
+  return {
+    id: person.id,
+    users: accounts.map((account) => account.address.user),
+    name: person.name,
+    role,
+    grants: workspace.roles.get(role) ?? BUILT_IN_ROLES.guest,
+    monthlyLimitUsd: person.monthlyLimitUsd,
+  };
+}
+
+/** Whoever wrote from `address`. The platform is asked about someone new, and again every few minutes. */
+export async function actorAt(core: Core, workspace: Workspace, address: Address): Promise<Actor> {
+  const id = accountIdOf(address);
+  let accounts = await accountsOf(core.store.db, workspace.id, id);
+  const known = accounts.find((account) => account.id === id);
+  if (!known || Date.now() - known.checkedAt > PROFILE_TTL_MS) {
+    await refreshProfile(core, workspace, address).catch((error: unknown) => {
+      if (!known) throw error;
+      core.log.warn({ err: error }, 'Could not refresh a profile; using the last one');
+    });
+    accounts = await accountsOf(core.store.db, workspace.id, id);
+  }
+  const person = accounts.find((account) => account.id === account.personId);
+  if (!person) throw new Error(`The account ${id} belongs to no person.`);
+  return toActor(workspace, accounts, person);
+}
+
+async function refreshProfile(core: Core, workspace: Workspace, address: Address): Promise<void> {
+  const { name, standing } = await surfaceOf(core, address.platform).profile(address);
+  const id = accountIdOf(address);
+  // Anyone can make a Discord server, so managing one says nothing of a person's place on the other platforms.
+  const isOutranked = standing === 'admin' && address.platform === 'discord' && workspace.platforms.size > 1;
+  await core.store.write((tx) =>
+    savePerson(tx, {
+      id,
+      personId: id,
+      workspaceId: workspace.id,
+      name,
+      standing: isOutranked ? 'member' : standing,
+      role: address.platform === 'terminal' ? 'owner' : null,
+      address,
+      checkedAt: Date.now(),
+    }),
+  );
+}

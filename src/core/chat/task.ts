@@ -1,0 +1,16 @@
+import type { Card } from '../ports/cards.ts';
+import type { Address, IncomingMessage } from '../ports/inbound.ts';
+import type { RunOptions } from '../runs/setup.ts';
+
+/** A background run that a command or a click asked for, so that its text need not say who answers. */
+export interface RunOrder extends RunOptions {
+  /** Without one, a trigger in the text decides, else the router. */
+  agentId?: string;
+}
+
+/** What an inbox row asks for. */
+export type Task =
+  | { type: 'message'; message: IncomingMessage; order?: RunOrder }
+  | { type: 'deleted'; messageId: string }
+  /** A card for one person, shown where they wrote or in a direct message; or one for the whole conversation. */
+  | { type: 'notice'; address: Address; card: Card; to: 'person' | 'direct' | 'conversation' };

@@ -1,0 +1,32 @@
+import type { Logger } from 'pino';
+import type { Store } from '../store/store.ts';
+import type { Limits, Timings } from './limits.ts';
+import type { Platform } from './ports/inbound.ts';
+import type { Models } from './ports/models.ts';
+import type { Queue } from './ports/queue.ts';
+import type { Surface } from './ports/surface.ts';
+import type { Secrets } from './secrets.ts';
+import type { Signals } from './signals.ts';
+import type { Workspaces } from './workspaces/workspaces.ts';
+
+/** Everything that the product's rules are handed. `app.ts` builds it once. */
+export interface Core {
+  processId: string;
+  store: Store;
+  workspaces: Workspaces;
+  models: Models;
+  queue: Queue;
+  signals: Signals;
+  secrets: Secrets;
+  /** The platforms that this process can reply on. It works only their requests. */
+  surfaces: Map<Platform, Surface>;
+  limits: Limits;
+  timings: Timings;
+  log: Logger;
+}
+
+export function surfaceOf(core: Core, platform: Platform): Surface {
+  const surface = core.surfaces.get(platform);
+  if (!surface) throw new Error(`This process has no connection to ${platform}.`);
+  return surface;
+}

@@ -1,0 +1,28 @@
+export const DEFAULT_LIMITS = {
+  requestChars: 100_000,
+  instructionChars: 200_000,
+  filesPerMessage: 20,
+  fileBytes: 30_000_000,
+  unpackedBytes: 200_000_000,
+  requestsPerMinute: 30,
+  agents: 1000,
+  skills: 5000,
+  steps: 200,
+  runSeconds: 35 * 60,
+};
+
+/** The operator changes each with `CREWCALL_MAX_<NAME>`, such as `CREWCALL_MAX_REQUEST_CHARS`. */
+export type Limits = typeof DEFAULT_LIMITS;
+
+export const DEFAULT_TIMINGS = {
+  heartbeatMs: 500,
+  /** A process that has been silent this long loses its work to others. */
+  deadAfterMs: 4000,
+  textUpdateMs: 1000,
+  progressUpdateMs: 3000,
+  /** The first wait before a retry; each further one doubles. */
+  retryMs: 1000,
+  shutdownMs: 8000,
+};
+
+export type Timings = typeof DEFAULT_TIMINGS;

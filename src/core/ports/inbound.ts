@@ -1,0 +1,89 @@
+import type { Answer, Card } from './cards.ts';
+
+export type Platform = 'slack' | 'teams' | 'discord' | 'terminal';
+
+/** Who wrote, and where replies go. Fixed at intake, stored as JSON, and enough for any process to reply later. */
+export interface Address {
+  platform: Platform;
+  /** The Slack team, Teams tenant or Discord server that the bot is installed in; never the sender's own. */
+  installation: string;
+  channel: string;
+  /** Absent where the conversation has no threads, or none is open yet. */
+  thread?: string;
+  user: string;
+  /** True when only this person and the bot can read the conversation. */
+  isDirect: boolean;
+  /** What only the adapter understands, such as a service URL. */
+  via?: Record<string, string>;
+}
+
+/** A file that `Surface.download` can fetch. */
+export interface FileRef {
+  name: string;
+  /** What only the adapter understands, such as a URL. */
+  source: string;
+  size?: number;
+}
+
+export interface Quote {
+  kind: 'quote' | 'forward';
+  text: string;
+  author?: string;
+  /** The platform gave only a preview. */
+  mayBeCut?: boolean;
+}
+
+export interface Profile {
+  name: string;
+  /** What the platform says of the person. It decides their role until an admin sets one. */
+  standing: 'admin' | 'member' | 'guest';
+}
+
+export interface IncomingMessage {
+  address: Address;
+  /** Unique within the channel, and the same on every redelivery: the message's id, or a command's own. */
+  id: string;
+  /** A native slash command, which leaves no message behind. Its text starts with the command. */
+  isCommand?: boolean;
+  /** Made outside any thread, where `Surface.openThread` can open one. */
+  needsThread?: boolean;
+  /** Mentions the bot, or is a direct message or a native command. */
+  addressed: boolean;
+  /** Markdown, with entities decoded and the bot's own mention removed. */
+  text: string;
+  /** Real people, groups and channels that `text` names, each with the exact text that stands for it there. */
+  mentions?: { kind: 'person' | 'group' | 'channel'; id: string; text: string }[];
+  quotes?: Quote[];
+  files?: FileRef[];
+}
+
+export type FormValues = Record<string, string | string[] | FileRef[]>;
+
+/** What adapters call. They drop bots' messages first, and acknowledge to the platform only once a call resolves. */
+export interface Intake {
+  /** Joins an installation to the default workspace, unless it already has one. Any other gets nothing. */
+  link(platform: Platform, installation: string): Promise<void>;
+  /** Resolves once the message is stored or found to be mere talk. Rejects when it could not be stored. */
+  message(message: IncomingMessage): Promise<void>;
+  /** A native slash command. Like `click` and `submit`, it never rejects: a failure is an answer. */
+  command(message: IncomingMessage): Promise<Answer>;
+  /** `id` is the same on a redelivery, which then does nothing. */
+  click(address: Address, id: string, action: string): Promise<Answer>;
+  /** A refused form comes back with what was typed, and an `error` on each field at fault. */
+  submit(address: Address, id: string, action: string, values: FormValues): Promise<Answer>;
+  /** The person's home page: the roster and their runs. */
+  home(address: Address): Promise<Card>;
+  /** Up to 25 completions for a partly typed `/crew` line. */
+  suggest(address: Address, line: string): Promise<string[]>;
+  /** A message was deleted, by anyone. */
+  deleted(where: Pick<Address, 'platform' | 'installation' | 'channel'>, messageId: string): Promise<void>;
+  /** `address.user` added the bot to `address.channel`. */
+  invited(address: Address, id: string): Promise<void>;
+  /** The roster's `/` triggers, without the slash. */
+  slashCommands(platform: Platform, installation: string): Promise<{ name: string; description: string }[]>;
+  /** Calls `listener` soon after any roster changes, in any process. Returns a function that stops it. */
+  onRosterChange(listener: () => void): () => void;
+  /** Small values that an adapter keeps across restarts, such as the last message seen. */
+  recall(key: string): Promise<string | undefined>;
+  remember(key: string, value: string): Promise<void>;
+}

@@ -1,0 +1,147 @@
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+export const PROVIDER_NAMES = ['anthropic', 'openai'] as const;
+export type ProviderName = (typeof PROVIDER_NAMES)[number];
+
+export type JsonSchema = Record<string, unknown>;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The raw text, when what the model sent was not JSON. */
+  input: unknown;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError?: boolean;
+}
+
+export type StopReason =
+  | 'done'
+  | 'tool_calls'
+  /** Cut off by the output cap. A half-written tool call is left out of the entry. */
+  | 'output_cap'
+  /** The provider wants the entry sent back, to go on. */
+  | 'paused'
+  | 'refused'
+  | 'context_full'
+  /** The provider disowned the reply; none of it may be used. */
+  | 'discarded';
+
+export interface AssistantEntry {
+  role: 'assistant';
+  text: string;
+  thinking: string;
+  toolCalls: ToolCall[];
+  stop: StopReason;
+  /** The provider's own blocks. They go back unchanged to the same model; any other gets `text` and `toolCalls`. */
+  raw: { model: string; blocks: unknown[] };
+}
+
+/** One step of a transcript. Entries of the same role may follow one another. */
+export type Entry = { role: 'user'; text: string } | AssistantEntry | { role: 'tool'; results: ToolResult[] };
+
+export interface ModelRequest {
+  system: string;
+  tools: ToolSpec[];
+  entries: Entry[];
+  maxOutputTokens: number;
+  /** Absent means adaptive. `off` asks for as little thinking as the model allows. */
+  effort?: Effort | 'off';
+  temperature?: number;
+  outputSchema?: JsonSchema;
+}
+
+/** The four counts do not overlap. */
+export interface Usage {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+export interface ModelReply {
+  entry: AssistantEntry;
+  usage: Usage;
+}
+
+export type ModelFailure =
+  | 'key_rejected'
+  | 'out_of_credit'
+  /** Overload, a rate limit, a 5xx, or a lost connection or stream: worth another try. */
+  | 'busy'
+  | 'context_full'
+  /** Any other refusal, which a retry cannot mend. */
+  | 'invalid';
+
+/** The only error that `Model.call` throws, apart from the signal's reason. Providers never retry: the engine does. */
+export class ModelError extends Error {
+  readonly kind: ModelFailure;
+  /** False only when the provider surely charged nothing: it refused the request, or was never reached. */
+  readonly mayHaveCost: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    kind: ModelFailure,
+    message: string,
+    options: { mayHaveCost: boolean; retryAfterMs?: number; cause?: unknown },
+  ) {
+    super(message, options);
+    this.kind = kind;
+    this.mayHaveCost = options.mayHaveCost;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export interface Model {
+  id: string;
+  contextTokens: number;
+  maxOutputTokens: number;
+  /** In whole micro-dollars, rounded up. */
+  cost(usage: Usage): number;
+  /** The dearest micro-dollars per token that can apply to a request with at most this much input. */
+  dearestRates(inputTokens: number): { input: number; output: number };
+  call(request: ModelRequest, options: { signal: AbortSignal; onText(delta: string): void }): Promise<ModelReply>;
+}
+
+/** Dollars per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** What one workspace brings to a model call. */
+export interface ModelAccess {
+  keys: Partial<Record<ProviderName, string>>;
+  /** Set by admins; these win over the built-in prices. */
+  prices: Record<string, Price>;
+}
+
+export interface ModelListing {
+  id: string;
+  provider: string;
+  isPriced: boolean;
+  retiresAt?: number;
+}
+
+export interface Models {
+  /** Fails with `API_KEY_REQUIRED` or `MODEL_NOT_PRICED`. It never waits on the network for a well-known model. */
+  resolve(access: ModelAccess, id: string): Promise<Model>;
+  /** The model to use when nobody has chosen one. */
+  defaultId(access: ModelAccess): string;
+  /** A cheap model for routing that the keys can use; `fallbackId` when none is known. */
+  cheapId(access: ModelAccess, fallbackId: string): string;
+  /** What the keys offer, without retired models. Fails with `AI_KEY_REJECTED`, so it also tests a key. */
+  list(access: ModelAccess): Promise<ModelListing[]>;
+}

@@ -1,0 +1,110 @@
+import type { Card } from './cards.ts';
+import type { Address, FileRef, IncomingMessage, Profile, Quote } from './inbound.ts';
+
+export type SurfaceFailure =
+  /** Nothing happened; wait `retryAfterMs`. */
+  | 'rate_limited'
+  /** A timeout, a 5xx or a lost connection: it may or may not have happened. */
+  | 'unknown'
+  /** The stream has closed, or streams do not work here. The message can still be edited. */
+  | 'no_stream'
+  /** The person pressed the platform's own Stop. */
+  | 'stopped'
+  | 'too_long'
+  /** The message no longer exists, or can no longer be edited. */
+  | 'message_gone'
+  /** The bot is not in the conversation, or it no longer exists. */
+  | 'unreachable'
+  /** Refused for any other reason that a retry cannot mend. */
+  | 'refused';
+
+/** The only error that a surface throws. Surfaces never retry: delivery does. */
+export class SurfaceError extends Error {
+  readonly kind: SurfaceFailure;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(kind: SurfaceFailure, message: string, options: { retryAfterMs?: number; cause?: unknown } = {}) {
+    super(message, options);
+    this.kind = kind;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export interface Persona {
+  name: string;
+  avatarUrl?: string;
+}
+
+/** `text` has been through `Surface.render`. */
+export type Content = { persona?: Persona } & ({ text: string } | { card: Card });
+
+export interface ThreadMessage {
+  id: string;
+  sentAt: number;
+  user: string;
+  authorName: string;
+  isBot: boolean;
+  text: string;
+  quotes?: Quote[];
+  files?: FileRef[];
+}
+
+/** Native streaming, where the platform has it. Each `text` is rendered, and is only the new part. */
+export interface Streams {
+  /** The most that one streamed message holds, by `Surface.measure`. */
+  maxSize: number;
+  /** How long a stream may stay open before delivery moves on to a new one. */
+  maxAgeMs: number;
+  start(address: Address, text: string, persona: Persona | undefined): Promise<string>;
+  append(address: Address, messageId: string, text: string): Promise<void>;
+  stop(address: Address, messageId: string, text: string): Promise<void>;
+}
+
+/** The outbound half of an adapter. It works without the inbound half, and holds no product rule. */
+export interface Surface {
+  /** The most rendered text that a post or an edit holds, by `measure`, with room left for the persona's name. */
+  maxSize: number;
+  measure(rendered: string): number;
+  /**
+   * Turns Markdown into the platform's own text, in which nothing pings, unfurls or loads an image.
+   * While `isGrowing`, a surface with streams holds back any tail that more text could change.
+   */
+  render(markdown: string, isGrowing: boolean): string;
+  /** Replies with the same `key` share one rate budget, and their unfinished updates stay `gapMs` apart. */
+  pace(address: Address): { key: string; gapMs: number };
+
+  /** Returns the message's id. `key`, at most 25 characters, is the same on every attempt at this message. */
+  post(address: Address, content: Content, key: string): Promise<string>;
+  edit(address: Address, messageId: string, content: Content): Promise<void>;
+  remove(address: Address, messageId: string): Promise<void>;
+  streams?: Streams;
+  /** Shows a card to `address.user` alone, here if the platform can, else in a direct message. */
+  whisper(address: Address, card: Card): Promise<void>;
+  /** False where a private message is too loud for something nobody asked for. */
+  whispersQuietly: boolean;
+  /** Marks a message as seen. */
+  react?(address: Address, messageId: string): Promise<void>;
+  /** Switches a typing indicator or the like. Best effort: failures are ignored. */
+  showWorking?(address: Address, isWorking: boolean): Promise<void>;
+
+  /** Opens the thread for a request with `needsThread`. On a retry it first looks for the one it opened before. */
+  openThread?(message: IncomingMessage, askerName: string, isRetry: boolean): Promise<Address>;
+  /** The direct conversation with `address.user`. */
+  openDirect(address: Address): Promise<Address>;
+  /** What everyone but this bot wrote in the thread, oldest first. Absent where the platform does not tell. */
+  readThread?(address: Address): Promise<{ messages: ThreadMessage[]; isComplete: boolean }>;
+  /** The bot's own messages here since a time, to find one whose send had an unknown outcome. */
+  listOwn?(address: Address, sinceMs: number): Promise<{ id: string; key?: string }[]>;
+
+  profile(address: Address): Promise<Profile>;
+  /** Names for the ids in `IncomingMessage.mentions`, where its text does not give them. */
+  nameOf?(address: Address, kind: 'person' | 'group' | 'channel', id: string): Promise<string | undefined>;
+  /** Who can read the channel, and whether `address.user` is among them. */
+  describeChannel(address: Address): Promise<{ isPublic: boolean; isSharedOutside: boolean; hasUser: boolean }>;
+  /** What someone who saves this trigger should know: how to register it here, or what real name it collides with. */
+  adviseOnTrigger?(address: Address, trigger: string): Promise<string | undefined>;
+
+  /** Refuses a file over `maxBytes`. The error's message tells the person the cause. */
+  download(address: Address, file: FileRef, maxBytes: number): Promise<Uint8Array>;
+  upload(address: Address, file: { name: string; bytes: Uint8Array }): Promise<void>;
+}

@@ -1,0 +1,49 @@
+import type { Refusal } from '../access/eligibility.ts';
+import type { AgentDefinition } from '../agents/definition.ts';
+import type { TaskStatus } from '../ports/cards.ts';
+import type { Persona } from '../ports/surface.ts';
+
+export const FINAL_STATUSES = ['completed', 'failed', 'cancelled'] as const;
+export type FinalStatus = (typeof FINAL_STATUSES)[number];
+export type RunStatus = 'queued' | 'routing' | 'running' | 'waiting' | FinalStatus;
+
+export const isFinal = (status: RunStatus): status is FinalStatus => FINAL_STATUSES.some((final) => final === status);
+
+export interface PlanTask {
+  title: string;
+  status: TaskStatus;
+  note?: string;
+}
+
+/** Everything that can happen in a run. `runId` is the primary agent's run, or a delegate's. */
+export type RunEvent =
+  | { type: 'routing' }
+  | {
+      type: 'started';
+      agent: Persona;
+      model: string | null;
+      limitMicros: number;
+      transcriptMode: AgentDefinition['transcriptMode'];
+      at: number;
+    }
+  /** The primary agent's words as they arrive. Never stored: `said` follows with the whole. */
+  | { type: 'text'; delta: string }
+  /** `isCut` means that the next `said` carries on in mid-sentence. */
+  | { type: 'said'; text: string; thinking: string; isCut: boolean }
+  /** The words so far are void, and the call will be made again. */
+  | { type: 'retrying'; reason: string }
+  | { type: 'planned'; tasks: PlanTask[] }
+  | { type: 'tool_started'; runId: string; callId: string; name: string; input: unknown; isVisible: boolean }
+  | { type: 'tool_finished'; runId: string; callId: string; isError: boolean }
+  | { type: 'delegate_started'; runId: string; agentName: string; task: string }
+  | { type: 'delegate_finished'; runId: string; isError: boolean }
+  | { type: 'spent'; costMicros: number; unknownMicros: number }
+  | { type: 'asked'; question: string }
+  | { type: 'suspended' }
+  | { type: 'resumed' }
+  | { type: 'offered'; offerId: string; agentName: string; request: string }
+  /** A stock answer that a channel sees as a reaction. */
+  | { type: 'reacted' }
+  /** A linked run has taken over from this one. */
+  | { type: 'continued' }
+  | { type: 'ended'; status: FinalStatus; result?: string; error?: Refusal; canRaiseLimit?: boolean; at: number };

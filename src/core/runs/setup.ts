@@ -1,0 +1,32 @@
+import type { AgentDefinition } from '../agents/definition.ts';
+import type { Effort, JsonSchema, ToolSpec } from '../ports/models.ts';
+
+/** What the asker chose for one run. */
+export interface RunOptions {
+  model?: string;
+  budgetUsd?: number;
+  /** Overrides the agent's `output`. */
+  output?: JsonSchema;
+  /** The run, stopped by its limit, whose saved work this one starts from. */
+  continues?: string;
+  /** What earlier runs already spent on this request; it counts toward the limit. */
+  carriedMicros?: number;
+  /** The agent that handed this turn over, and what it said of it. */
+  handedOver?: { by: string; note: string };
+}
+
+export interface Prompt {
+  system: string;
+  tools: ToolSpec[];
+}
+
+/** Fixed when a run starts, whatever happens to its agent, so that the prompt cache hits and thinking stays valid. */
+export interface RunSetup {
+  promptId: string;
+  effort?: Effort;
+  temperature?: number;
+  output?: JsonSchema;
+  subagentModel?: string;
+  /** By the name of the tool that each is mounted as. */
+  subagents: Record<string, AgentDefinition['subagents'][number]>;
+}

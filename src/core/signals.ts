@@ -1,0 +1,17 @@
+import type { EventEmitter } from 'node:events';
+import type { InboxRow } from '../store/schema/inbox.ts';
+import type { RunView } from './runs/view.ts';
+
+/** Hints that save waiting for the next poll. Any may be lost: each has a row behind it. */
+export type Signals = EventEmitter<{
+  /** An inbox row that this process owns is ready to handle. */
+  stored: [row: InboxRow];
+  /** An inbox row has been handled; `runId` is the run that it started or steered. */
+  handled: [key: string, runId: string | undefined];
+  cancel: [runId: string];
+  /** A run's view changed. The view is shared: read it, never change it. */
+  view: [view: RunView];
+  /** All there is to show of a run has been delivered, until it is woken again. */
+  released: [runId: string];
+  workspaceChanged: [workspaceId: string];
+}>;

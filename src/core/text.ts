@@ -1,0 +1,21 @@
+/** The form in which names and triggers are compared. */
+export const fold = (text: string): string => text.normalize('NFC').toLowerCase();
+
+/** The first `length` UTF-16 units, less one where that would split a character. */
+export function headOf(text: string, length: number): string {
+  return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
+}
+
+export const clip = (text: string, length: number): string =>
+  text.length <= length ? text : `${headOf(text, length - 1)}…`;
+
+export const oneLine = (text: string, length: number): string =>
+  clip(
+    headOf(text, length * 4)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    length,
+  );
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

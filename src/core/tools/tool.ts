@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import type { Tx } from '../../store/store.ts';
+import type { Asker } from '../access/eligibility.ts';
+import type { Agent } from '../agents/definition.ts';
+import type { Core } from '../core.ts';
+import { CrewcallError } from '../errors.ts';
+import type { ToolSpec } from '../ports/models.ts';
+import type { AgentRun } from '../runs/agent-run.ts';
+import type { RunEvent } from '../runs/events.ts';
+
+export interface ToolContext {
+  core: Core;
+  /** The asker's rights as they stand at this call. */
+  asker: Asker;
+  /** The calling agent as it stands at this call. */
+  agent: Agent;
+  run: AgentRun;
+  callId: string;
+  /** This call has suspended before, and the run has since been woken. */
+  wasWaiting: boolean;
+  signal: AbortSignal;
+}
+
+export type ToolOutcome = (
+  | { text: string; isError?: boolean }
+  /** The run gives up its worker, and the tool is called again when it wakes. */
+  | { suspend: true }
+) & {
+  /** Stored in the same commit as the outcome, as is whatever `save` writes. */
+  events?: RunEvent[];
+  save?(tx: Tx): Promise<void>;
+};
+
+export interface Tool extends ToolSpec {
+  /** It changes something outside Crewcall, so it is never run again after an unknown outcome. */
+  writes?: boolean;
+  /** Shown in the thread even in the normal transcript mode. */
+  isVisible?: boolean;
+  /** A `CrewcallError` becomes a result that the model reads. */
+  run(input: unknown, context: ToolContext): Promise<ToolOutcome>;
+}
+
+type ToolDefinition<Input extends z.ZodType> = Omit<Tool, 'inputSchema' | 'run'> & {
+  input: Input;
+  run(input: z.output<Input>, context: ToolContext): ToolOutcome | Promise<ToolOutcome>;
+};
+
+export function defineTool<Input extends z.ZodType>(definition: ToolDefinition<Input>): Tool {
+  const { input, ...tool } = definition;
+  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
+  return {
+    ...tool,
+    inputSchema,
+    async run(given, context) {
+      const parsed = input.safeParse(given);
+      if (!parsed.success) throw new CrewcallError('INVALID_INPUT', z.prettifyError(parsed.error));
+      return definition.run(parsed.data, context);
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { grantsSchema } from '../access/roles.ts';
+
+const usd = z.number().min(0).max(1_000_000);
+
+const priceSchema = z.strictObject({ input: usd, output: usd, cacheRead: usd.optional(), cacheWrite: usd.optional() });
+
+const channelSchema = z.strictObject({
+  rule: z.enum(['on', 'off', 'admins']).default('on'),
+  defaultAgentId: z.string().optional(),
+});
+
+export const settingsSchema = z.object({
+  chat: z.boolean().default(true),
+  runs: z.boolean().default(true),
+  timeZone: z.string().default('UTC'),
+  defaultModel: z.string().optional(),
+  chatLimitUsd: usd.default(2),
+  runLimitUsd: usd.default(25),
+  /** The highest limit that someone without the settings permission may choose for a run. */
+  memberCeilingUsd: usd.default(25),
+  monthlyLimitUsd: usd.default(500),
+  /** Roles beyond the built-in ones. */
+  roles: z.record(z.string(), grantsSchema).default({}),
+  /** By the platform's channel id. */
+  channels: z.record(z.string(), channelSchema).default({}),
+  /** Dollars per million tokens, by model. */
+  prices: z.record(z.string(), priceSchema).default({}),
+});
+
+export type Settings = z.output<typeof settingsSchema>;

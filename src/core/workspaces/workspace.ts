@@ -1,0 +1,22 @@
+import type { SkillSummary } from '../../store/queries/workspaces.ts';
+import type { Grants } from '../access/roles.ts';
+import type { Roster } from '../agents/roster.ts';
+import type { Platform } from '../ports/inbound.ts';
+import type { ModelAccess } from '../ports/models.ts';
+import type { Settings } from './settings.ts';
+
+export const DEFAULT_WORKSPACE = 'default';
+
+/** A workspace's configuration at one version. Shared between requests, so never changed in place. */
+export interface Workspace {
+  id: string;
+  version: number;
+  settings: Settings;
+  roles: ReadonlyMap<string, Grants>;
+  roster: Roster;
+  /** By folded name, without their text. */
+  skills: ReadonlyMap<string, SkillSummary>;
+  /** The chat platforms linked to it. */
+  platforms: ReadonlySet<Platform>;
+  modelAccess: ModelAccess;
+}

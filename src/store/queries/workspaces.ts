@@ -1,0 +1,94 @@
+import { and, eq, isNull, sql } from 'drizzle-orm';
+import type { Platform } from '../../core/ports/inbound.ts';
+import type { Settings } from '../../core/workspaces/settings.ts';
+import { agents, skills } from '../schema/roster.ts';
+import { adapterState, installations, providerKeys, workspaces } from '../schema/workspaces.ts';
+import { type Db, prepared, type Tx } from '../store.ts';
+
+export type SkillSummary = typeof skills.$inferSelect;
+
+export interface StoredConfiguration {
+  settings: Partial<Settings>;
+  agents: (typeof agents.$inferSelect)[];
+  skills: SkillSummary[];
+  keys: (typeof providerKeys.$inferSelect)[];
+  platforms: Platform[];
+}
+
+const selectVersion = prepared((db: Db) =>
+  db
+    .select({ version: workspaces.version })
+    .from(workspaces)
+    .where(eq(workspaces.id, sql.placeholder('id'))),
+);
+
+export const versionOfWorkspace = async (db: Db, id: string): Promise<number | undefined> =>
+  (await selectVersion(db, { id }))[0]?.version;
+
+const selectByInstallation = prepared((db: Db) =>
+  db
+    .select({ id: workspaces.id, version: workspaces.version })
+    .from(installations)
+    .innerJoin(workspaces, eq(workspaces.id, installations.workspaceId))
+    .where(
+      and(
+        eq(installations.platform, sql.placeholder('platform')),
+        eq(installations.externalId, sql.placeholder('externalId')),
+      ),
+    ),
+);
+
+export async function versionOfInstallation(
+  db: Db,
+  platform: Platform,
+  externalId: string,
+): Promise<{ id: string; version: number } | undefined> {
+  return (await selectByInstallation(db, { platform, externalId }))[0];
+}
+
+export async function allVersions(db: Db): Promise<{ id: string; version: number }[]> {
+  return db.select({ id: workspaces.id, version: workspaces.version }).from(workspaces);
+}
+
+export async function createWorkspace(tx: Tx, id: string): Promise<void> {
+  await tx.insert(workspaces).values({ id, version: 1, settings: {} }).onConflictDoNothing();
+}
+
+export async function bumpVersion(tx: Tx, id: string): Promise<void> {
+  await tx
+    .update(workspaces)
+    .set({ version: sql`${workspaces.version} + 1` })
+    .where(eq(workspaces.id, id));
+}
+
+export async function linkInstallation(
+  tx: Tx,
+  workspaceId: string,
+  platform: Platform,
+  externalId: string,
+): Promise<void> {
+  await tx.insert(installations).values({ platform, externalId, workspaceId }).onConflictDoNothing();
+}
+
+export async function readConfiguration(db: Db, id: string): Promise<StoredConfiguration> {
+  const [workspace] = await db.select().from(workspaces).where(eq(workspaces.id, id));
+  const linked = await db.select().from(installations).where(eq(installations.workspaceId, id));
+  return {
+    settings: workspace?.settings ?? {},
+    agents: await db
+      .select()
+      .from(agents)
+      .where(and(eq(agents.workspaceId, id), isNull(agents.archivedAt))),
+    skills: await db.select().from(skills).where(eq(skills.workspaceId, id)),
+    keys: await db.select().from(providerKeys).where(eq(providerKeys.workspaceId, id)),
+    platforms: linked.map((installation) => installation.platform),
+  };
+}
+
+export async function readAdapterState(db: Db, key: string): Promise<string | undefined> {
+  return (await db.select().from(adapterState).where(eq(adapterState.key, key)))[0]?.value;
+}
+
+export async function saveAdapterState(tx: Tx, key: string, value: string): Promise<void> {
+  await tx.insert(adapterState).values({ key, value }).onConflictDoUpdate({ target: adapterState.key, set: { value } });
+}

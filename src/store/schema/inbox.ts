@@ -1,0 +1,69 @@
+import { index, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Task } from '../../core/chat/task.ts';
+import type { IncomingMessage, Platform } from '../../core/ports/inbound.ts';
+import type { RunKind } from '../../core/ports/queue.ts';
+import { int, json } from './columns.ts';
+
+/** What has been accepted. A handled row keeps its key, to recognise a redelivery, and loses its text. */
+export const inbox = pgTable(
+  'inbox',
+  {
+    key: text('key').primaryKey(),
+    workspaceId: text('workspace_id').notNull(),
+    platform: text('platform').$type<Platform>().notNull(),
+    /** Rows of one conversation are handled in order. */
+    conversation: text('conversation').notNull(),
+    task: json('task').$type<Task>(),
+    /** The process that is to handle it; null once handled. */
+    owner: text('owner'),
+    /** Set while the message waits to be read by the run that it steers. */
+    steersRunId: text('steers_run_id'),
+    receivedAt: int('received_at').notNull(),
+  },
+  (table) => [
+    index('inbox_by_owner').on(table.owner, table.conversation),
+    index('inbox_by_run').on(table.steersRunId),
+    index('inbox_by_time').on(table.receivedAt),
+  ],
+);
+
+export type InboxRow = typeof inbox.$inferSelect;
+
+/** `alone`: follow-ups need no mention. `crowded`: others have joined. `away`: the agent has stepped back. */
+export type Presence = 'alone' | 'crowded' | 'away';
+
+export const sessions = pgTable(
+  'sessions',
+  {
+    id: text('id').primaryKey(),
+    workspaceId: text('workspace_id').notNull(),
+    conversation: text('conversation').notNull(),
+    title: text('title').notNull(),
+    /** The platform's id for whoever last called an agent here. */
+    askerUser: text('asker_user').notNull(),
+    /** Who takes follow-ups, and how. Null until someone does, and after `@stop`. */
+    agentId: text('agent_id'),
+    kind: text('kind').$type<RunKind>(),
+    model: text('model'),
+    presence: text('presence').$type<Presence>().notNull(),
+    /** What was said before this time is not part of the session. */
+    readsFrom: int('reads_from').notNull(),
+    /** Stands in for everything up to `through`, in a thread too long to show whole. */
+    summary: json('summary').$type<{ text: string; through: number }>(),
+    createdAt: int('created_at').notNull(),
+    activeAt: int('active_at').notNull(),
+  },
+  (table) => [index('sessions_by_conversation').on(table.conversation, table.createdAt)],
+);
+
+export type SessionRow = typeof sessions.$inferSelect;
+
+/** A background run that starts if its asker clicks. */
+export const offers = pgTable('offers', {
+  id: text('id').primaryKey(),
+  workspaceId: text('workspace_id').notNull(),
+  personId: text('person_id').notNull(),
+  agentId: text('agent_id').notNull(),
+  message: json('message').$type<IncomingMessage>().notNull(),
+  createdAt: int('created_at').notNull(),
+});

@@ -1,0 +1,176 @@
+import { index, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { Refusal } from '../../core/access/eligibility.ts';
+import type { IncomingMessage, Platform } from '../../core/ports/inbound.ts';
+import type { Entry, Usage } from '../../core/ports/models.ts';
+import type { RunKind } from '../../core/ports/queue.ts';
+import type { RunEvent, RunStatus } from '../../core/runs/events.ts';
+import type { Prompt, RunOptions, RunSetup } from '../../core/runs/setup.ts';
+import { flag, int, json } from './columns.ts';
+
+/** A chat turn, a background run, or a delegate of one. A delegate's row has a `parentId`, and no lease of its own. */
+export const runs = pgTable(
+  'runs',
+  {
+    id: text('id').primaryKey(),
+    workspaceId: text('workspace_id').notNull(),
+    sessionId: text('session_id').notNull(),
+    rootId: text('root_id').notNull(),
+    parentId: text('parent_id'),
+    /** The parent's tool call that this delegate answers. */
+    parentCallId: text('parent_call_id'),
+    kind: text('kind').$type<RunKind>().notNull(),
+    status: text('status').$type<RunStatus>().notNull(),
+
+    personId: text('person_id').notNull(),
+    personName: text('person_name').notNull(),
+    platform: text('platform').$type<Platform>().notNull(),
+    /** The request. Its address is where the run shows, and so says who may read it. */
+    message: json('message').$type<IncomingMessage>().notNull(),
+    options: json('options').$type<RunOptions>().notNull(),
+    /** The asker has opened it to the whole workspace. */
+    isShared: flag('is_shared').notNull(),
+
+    /** Null until the router has chosen. */
+    agentId: text('agent_id'),
+    agentName: text('agent_name'),
+    model: text('model'),
+    tier: int('tier'),
+    /** Fixed when work starts. */
+    setup: json('setup').$type<RunSetup>(),
+    limitMicros: int('limit_micros').notNull(),
+    /** What providers reported, for the whole tree. */
+    costMicros: int('cost_micros').notNull(),
+    /** The worst case of calls whose cost never came back. */
+    unknownMicros: int('unknown_micros').notNull(),
+    workedMs: int('worked_ms').notNull(),
+    result: text('result'),
+    error: json('error').$type<Refusal>(),
+
+    /** There is work or delivery to do. */
+    isDue: flag('is_due').notNull(),
+    owner: text('owner'),
+    epoch: int('epoch').notNull(),
+    /** `retract` also takes back what was posted. */
+    cancel: text('cancel').$type<'cancel' | 'retract'>(),
+    createdAt: int('created_at').notNull(),
+    endedAt: int('ended_at'),
+  },
+  (table) => [
+    index('runs_by_session').on(table.sessionId, table.createdAt),
+    index('runs_by_time').on(table.workspaceId, table.createdAt),
+    index('runs_by_person').on(table.personId, table.createdAt),
+    index('runs_by_parent').on(table.parentId),
+    index('runs_due').on(table.isDue),
+  ],
+);
+
+export type RunRow = typeof runs.$inferSelect;
+
+/** System prompts and tool lists by their fingerprint, since most runs share theirs with many others. */
+export const prompts = pgTable('prompts', {
+  id: text('id').primaryKey(),
+  workspaceId: text('workspace_id').notNull(),
+  prompt: json('prompt').$type<Prompt>().notNull(),
+});
+
+/** Append-only. The model sees the entries from the last one that `startsSegment`. */
+export const transcript = pgTable(
+  'transcript',
+  {
+    runId: text('run_id').notNull(),
+    position: int('position').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    entry: json('entry').$type<Entry>().notNull(),
+    startsSegment: flag('starts_segment').notNull(),
+    /** On a model's entry: the tokens of its input and output together. */
+    tokens: int('tokens'),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.position] })],
+);
+
+export type TranscriptRow = typeof transcript.$inferSelect;
+
+/** The calls of the step in progress. They move into the transcript once all have a result. */
+export const toolCalls = pgTable(
+  'tool_calls',
+  {
+    runId: text('run_id').notNull(),
+    callId: text('call_id').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    state: text('state').$type<'started' | 'waiting' | 'done' | 'unknown'>().notNull(),
+    result: json('result').$type<{ text: string; isError?: boolean }>(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.callId] })],
+);
+
+export type ToolCallRow = typeof toolCalls.$inferSelect;
+
+/** The events of a whole tree, under its root; one row for each commit. */
+export const runEvents = pgTable(
+  'run_events',
+  {
+    runId: text('run_id').notNull(),
+    position: int('position').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    events: json('events').$type<RunEvent[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.position] })],
+);
+
+/** One row for each model call. While `reserved` or `unknown`, `micros` is its worst case. */
+export const ledger = pgTable(
+  'ledger',
+  {
+    rootId: text('root_id').notNull(),
+    position: int('position').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    runId: text('run_id').notNull(),
+    model: text('model').notNull(),
+    month: text('month').notNull(),
+    state: text('state').$type<'reserved' | 'settled' | 'released' | 'unknown'>().notNull(),
+    micros: int('micros').notNull(),
+    usage: json('usage').$type<Usage>(),
+  },
+  (table) => [primaryKey({ columns: [table.rootId, table.position] })],
+);
+
+export type LedgerRow = typeof ledger.$inferSelect;
+
+/** The ledger's running totals for a month, such as `2027-01`. An empty `personId` is the whole workspace. */
+export const monthlySpend = pgTable(
+  'monthly_spend',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    month: text('month').notNull(),
+    personId: text('person_id').notNull(),
+    /** Settled and unknown costs. */
+    spentMicros: int('spent_micros').notNull(),
+    reservedMicros: int('reserved_micros').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.month, table.personId] })],
+);
+
+/** The messages that show a run. A row without `messageId` is an intent: the send may or may not have happened. */
+export const posts = pgTable(
+  'posts',
+  {
+    runId: text('run_id').notNull(),
+    slot: text('slot').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    messageId: text('message_id'),
+    isStream: flag('is_stream').notNull(),
+    /** For a finished message: the fingerprint of what it shows. */
+    shows: text('shows'),
+    /** For a finished part of a text: how much of the text it took. */
+    length: int('length'),
+    intendedAt: int('intended_at').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.slot] })],
+);
+
+export type PostRow = typeof posts.$inferSelect;
+
+export const processes = pgTable('processes', {
+  id: text('id').primaryKey(),
+  seenAt: int('seen_at').notNull(),
+});

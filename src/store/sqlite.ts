@@ -1,0 +1,125 @@
+import Database from 'better-sqlite3';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
+import { LRUCache } from 'lru-cache';
+import { packagePath } from '../package-path.ts';
+import type { Store, Tx } from './store.ts';
+
+interface PendingWrite {
+  work(tx: Tx): Promise<unknown>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** Queries are written once, for Postgres. The subset we use differs in two spellings; values are never in the text. */
+const toSqlite = (sql: string): string => sql.replace(/\$\d+/g, '?').replace(/(?<=[( ])default(?=[,)])/g, 'null');
+
+function queriesOn(connection: Database.Database): PgRemoteDatabase {
+  const statements = new LRUCache<string, Database.Statement>({ max: 500 });
+  return drizzle(async (sql, params) => {
+    let statement = statements.get(sql);
+    if (!statement) {
+      statement = connection.prepare(toSqlite(sql));
+      if (statement.reader) statement.raw();
+      statements.set(sql, statement);
+    }
+    if (statement.reader) return { rows: statement.all(params) };
+    statement.run(params);
+    return { rows: [] };
+  });
+}
+
+function migrate(connection: Database.Database, path: string): void {
+  const migrations = readMigrationFiles({ migrationsFolder: packagePath('migrations/sqlite') });
+  const upgrade = connection.transaction(() => {
+    const applied = Number(connection.pragma('user_version', { simple: true }));
+    if (applied > migrations.length) {
+      throw new Error(`${path} was written by a newer Crewcall. Upgrade Crewcall to open it.`);
+    }
+    for (const [index, migration] of [...migrations.entries()].slice(applied)) {
+      for (const statement of migration.sql) connection.exec(statement);
+      connection.pragma(`user_version = ${index + 1}`);
+    }
+  });
+  upgrade.immediate();
+}
+
+class SqliteStore implements Store {
+  readonly db: PgRemoteDatabase;
+  readonly #reader: Database.Database;
+  readonly #writer: Database.Database;
+  readonly #tx: Tx;
+  readonly #control: Record<'begin' | 'commit' | 'mark' | 'keep' | 'undo', Database.Statement>;
+  #pending: PendingWrite[] = [];
+  #draining: Promise<void> | undefined;
+
+  constructor(path: string) {
+    const writer = new Database(path);
+    writer.pragma('journal_mode = WAL');
+    writer.pragma('synchronous = FULL');
+    migrate(writer, path);
+    this.#writer = writer;
+    this.#tx = queriesOn(writer);
+    this.#control = {
+      begin: writer.prepare('begin immediate'),
+      commit: writer.prepare('commit'),
+      mark: writer.prepare('savepoint work'),
+      keep: writer.prepare('release work'),
+      undo: writer.prepare('rollback to work'),
+    };
+    // A connection of its own, so that a read never sees a write that may yet be rolled back.
+    this.#reader = new Database(path, { readonly: true });
+    this.db = queriesOn(this.#reader);
+  }
+
+  write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#pending.push({ work, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#draining;
+    this.#reader.close();
+    this.#writer.close();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#pending.length > 0) {
+      await new Promise(setImmediate);
+      await this.#commit(this.#pending.splice(0));
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(batch: PendingWrite[]): Promise<void> {
+    const { begin, commit, mark, keep, undo } = this.#control;
+    const outcomes: (() => void)[] = [];
+    try {
+      begin.run();
+      for (const write of batch) {
+        mark.run();
+        try {
+          const result = await write.work(this.#tx);
+          outcomes.push(() => write.resolve(result));
+        } catch (error) {
+          // A full disk ends the whole transaction, and the batch with it.
+          if (!this.#writer.inTransaction) throw error;
+          undo.run();
+          outcomes.push(() => write.reject(error));
+        }
+        keep.run();
+      }
+      commit.run();
+    } catch (error) {
+      if (this.#writer.open && this.#writer.inTransaction) this.#writer.exec('rollback');
+      for (const write of batch) write.reject(error);
+      return;
+    }
+    for (const settle of outcomes) settle();
+  }
+}
+
+/** Opens the database at `path`, creating or upgrading it as needed. */
+export const openSqlite = (path: string): Store => new SqliteStore(path);

@@ -1,0 +1,12 @@
+import { defineConfig } from 'tsdown';
+
+export default defineConfig({
+  entry: { cli: 'src/cli.ts' },
+  platform: 'node',
+  target: 'node20.19',
+  fixedExtension: false,
+  dts: false,
+  // Both are hundreds of small modules, which load many times faster as one file.
+  deps: { alwaysBundle: [/^drizzle-orm/, /^zod/], onlyBundle: false },
+  logLevel: 'warn',
+});
