@@ -1,7 +1,8 @@
-import { index, pgTable, text, uniqueIndex } from 'drizzle-orm/pg-core';
+import { index, pgTable, primaryKey, text, uniqueIndex } from 'drizzle-orm/pg-core';
 import type { Audience } from '../../core/access/audience.ts';
 import type { AgentDefinition } from '../../core/agents/definition.ts';
-import { flag, int, json } from './columns.ts';
+import type { SkillContent } from '../../core/skills/skill.ts';
+import { bytes, flag, int, json } from './columns.ts';
 
 export const agents = pgTable(
   'agents',
@@ -18,6 +19,7 @@ export const agents = pgTable(
   (table) => [index('agents_by_workspace').on(table.workspaceId)],
 );
 
+/** Without their text, so that a workspace can keep them all in memory. */
 export const skills = pgTable(
   'skills',
   {
@@ -27,9 +29,36 @@ export const skills = pgTable(
     description: text('description').notNull(),
     category: text('category').notNull(),
     version: int('version').notNull(),
+    /** Stands for the current version's content, so that an unchanged import makes no new version. */
+    digest: text('digest').notNull(),
     audience: json('audience').$type<Audience>().notNull(),
     active: flag('active').notNull(),
     updatedAt: int('updated_at').notNull(),
   },
   (table) => [uniqueIndex('skills_by_name').on(table.workspaceId, table.name)],
+);
+
+export const skillVersions = pgTable(
+  'skill_versions',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    skillId: text('skill_id').notNull(),
+    version: int('version').notNull(),
+    content: json('content').$type<SkillContent>().notNull(),
+    savedAt: int('saved_at').notNull(),
+    savedBy: text('saved_by').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.skillId, table.version] })],
+);
+
+/** By digest, so that a skill's versions share the documents that did not change. */
+export const skillDocuments = pgTable(
+  'skill_documents',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    skillId: text('skill_id').notNull(),
+    digest: text('digest').notNull(),
+    bytes: bytes('bytes').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.skillId, table.digest] })],
 );

@@ -1,0 +1,16 @@
+/** What editors save text in. Naming them keeps a short file from being taken for a DOS or mainframe one. */
+const ENCODINGS = [
+  ...['ascii', 'utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp874', 'cp932', 'cp949', 'gb18030'],
+  ...['big5hkscs', 'cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256', 'cp1257', 'cp1258'],
+];
+
+const load = () => Promise.all([import('jschardet'), import('iconv-lite')]);
+let libraries: ReturnType<typeof load> | undefined;
+
+/** A file's text, without a byte-order mark and with Unix line ends. Undefined for a file that is not text. */
+export async function decodeText(bytes: Uint8Array): Promise<string | undefined> {
+  libraries ??= load();
+  const [{ chardet }, { default: iconv }] = await libraries;
+  const { encoding } = chardet.detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length || 1 });
+  return encoding ? iconv.decode(bytes, encoding.replace(/-sig$/i, '')).replace(/\r\n?/g, '\n') : undefined;
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { readSkillContent, readSkillDocument } from '../../store/queries/skills.ts';
+import type { SkillSummary } from '../../store/queries/workspaces.ts';
+import type { Db } from '../../store/store.ts';
+import { includesPerson, mayBeHeard } from '../access/audience.ts';
+import type { Asker } from '../access/eligibility.ts';
+import type { Agent } from '../agents/definition.ts';
+import { CrewcallError } from '../errors.ts';
+import { decodeText } from '../files/decode.ts';
+import { clip, fold, headOf } from '../text.ts';
+import { defineTool, type Tool } from '../tools/tool.ts';
+import type { SkillContent } from './skill.ts';
+
+const PAGE_CHARS = 40_000;
+const LISTING_CHARS = 8000;
+const NOT_HERE = 'Not everyone here may hear this skill. Do not guess at it: offer to go on in a direct message.';
+
+/** The agent's skills that are on and that the asker may use. One that this room may not hear says only that. */
+export function skillsFor({ workspace, actor, address }: Asker, agent: Agent): SkillSummary[] {
+  return agent.skills.flatMap(({ name, enabled }) => {
+    const skill = workspace.skills.get(fold(name));
+    if (!enabled || !skill?.active || !includesPerson(skill.audience, actor)) return [];
+    return mayBeHeard(skill.audience, actor, address) ? skill : { ...skill, description: NOT_HERE };
+  });
+}
+
+function listing({ documents }: SkillContent): string {
+  if (documents.length === 0) return '';
+  const paths = clip(documents.map(({ path }) => `- ${path}`).join('\n'), LISTING_CHARS);
+  return `\n\nIts documents, which load_skill reads by "document" (scripts can be read but not run):\n${paths}`;
+}
+
+async function readDocument(db: Db, skill: SkillSummary, content: SkillContent, wanted: string): Promise<string> {
+  const path = wanted.replace(/^\.?\//, '');
+  const document =
+    content.documents.find((one) => one.path === path) ??
+    content.documents.find((one) => fold(one.path) === fold(path));
+  const bytes = document && (await readSkillDocument(db, skill.id, document.digest));
+  if (!bytes) throw new CrewcallError('NOT_FOUND', `${skill.name} has no document "${path}".${listing(content)}`);
+  const text = await decodeText(bytes);
+  if (text === undefined) throw new CrewcallError('INVALID_INPUT', `${path} is not text, so it cannot be read here.`);
+  return text;
+}
+
+function pageOf(text: string, page: number): string {
+  const pages = Math.max(1, Math.ceil(text.length / PAGE_CHARS));
+  if (page > pages) throw new CrewcallError('INVALID_INPUT', `The last page is ${pages}.`);
+  const endOf = (number: number): number => headOf(text, number * PAGE_CHARS).length;
+  const more = page < pages ? `\n\n[Page ${page} of ${pages}. Call again with "page": ${page + 1} for the next.]` : '';
+  return text.slice(endOf(page - 1), endOf(page)) + more;
+}
+
+export const loadSkillTool: Tool = defineTool({
+  name: 'load_skill',
+  description:
+    'Loads the instructions of one of your skills, or one of its documents. Call it before a task that a skill covers.',
+  input: z.object({
+    name: z.string().describe("The skill's name."),
+    document: z.string().optional().describe('The path of a document that the skill lists.'),
+    page: z.int().min(1).optional().describe('For a text too long for one result.'),
+  }),
+  async run({ name, document, page = 1 }, { core, asker, agent }) {
+    const usable = skillsFor(asker, agent);
+    const skill = usable.find((one) => fold(one.name) === fold(name.trim()));
+    const content = skill && (await readSkillContent(core.store.db, skill.id, skill.version));
+    if (!skill || !content) {
+      const names = clip(usable.map((one) => one.name).join(', '), LISTING_CHARS) || 'none';
+      throw new CrewcallError('NOT_FOUND', `No skill "${clip(name, 100)}" is available. Your skills: ${names}.`);
+    }
+    if (!mayBeHeard(skill.audience, asker.actor, asker.address)) throw new CrewcallError('FORBIDDEN', NOT_HERE);
+    const text = document
+      ? await readDocument(core.store.db, skill, content, document)
+      : (content.instructions || content.description) + listing(content);
+    return { text: pageOf(text, page) };
+  },
+});

@@ -1,0 +1,35 @@
+import type { Audience } from '../access/audience.ts';
+
+export interface SkillDocument {
+  /** From the skill's folder, with forward slashes. */
+  path: string;
+  digest: string;
+}
+
+/** What one version of a skill holds. */
+export interface SkillContent {
+  description: string;
+  instructions: string;
+  /** Front matter that Crewcall does not use, such as `license`. An export writes it back. */
+  extra: Record<string, unknown>;
+  documents: SkillDocument[];
+}
+
+/** What a workspace decides about a skill. Changing these makes no new version. */
+export interface SkillSettings {
+  category: string;
+  audience: Audience;
+  active: boolean;
+}
+
+/** A skill as read from its folder. */
+export interface SkillPackage {
+  /** Its SKILL.md, for messages. */
+  file: string;
+  name: string;
+  content: SkillContent;
+  /** Those that the file leaves out keep their value, so that a newer copy never widens who may use a skill. */
+  settings: Partial<SkillSettings>;
+  /** The documents' bytes, by digest. */
+  blobs: Map<string, Uint8Array>;
+}

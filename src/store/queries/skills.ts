@@ -1,0 +1,57 @@
+import { and, desc, eq, sql } from 'drizzle-orm';
+import type { SkillContent } from '../../core/skills/skill.ts';
+import { skillDocuments, skills, skillVersions } from '../schema/roster.ts';
+import { type Db, prepared, type Tx } from '../store.ts';
+import type { SkillSummary } from './workspaces.ts';
+
+export type SkillVersion = Pick<typeof skillVersions.$inferSelect, 'version' | 'savedAt' | 'savedBy'>;
+
+export async function saveSkill(tx: Tx, skill: SkillSummary): Promise<void> {
+  await tx.insert(skills).values(skill).onConflictDoUpdate({ target: skills.id, set: skill });
+}
+
+export async function insertSkillVersion(tx: Tx, version: typeof skillVersions.$inferInsert): Promise<void> {
+  await tx.insert(skillVersions).values(version);
+}
+
+export async function insertSkillDocument(tx: Tx, document: typeof skillDocuments.$inferInsert): Promise<void> {
+  await tx.insert(skillDocuments).values(document).onConflictDoNothing();
+}
+
+export async function eraseSkill(tx: Tx, id: string): Promise<void> {
+  await tx.delete(skillDocuments).where(eq(skillDocuments.skillId, id));
+  await tx.delete(skillVersions).where(eq(skillVersions.skillId, id));
+  await tx.delete(skills).where(eq(skills.id, id));
+}
+
+const selectContent = prepared((db: Db) =>
+  db
+    .select({ content: skillVersions.content })
+    .from(skillVersions)
+    .where(
+      and(eq(skillVersions.skillId, sql.placeholder('id')), eq(skillVersions.version, sql.placeholder('version'))),
+    ),
+);
+
+export async function readSkillContent(db: Db, id: string, version: number): Promise<SkillContent | undefined> {
+  return (await selectContent(db, { id, version }))[0]?.content;
+}
+
+export async function readSkillDocument(db: Db, id: string, digest: string): Promise<Uint8Array | undefined> {
+  const [document] = await db
+    .select({ bytes: skillDocuments.bytes })
+    .from(skillDocuments)
+    .where(and(eq(skillDocuments.skillId, id), eq(skillDocuments.digest, digest)));
+  return document?.bytes;
+}
+
+/** Newest first. */
+export async function versionsOfSkill(db: Db, id: string, limit: number): Promise<SkillVersion[]> {
+  const { version, savedAt, savedBy } = skillVersions;
+  return db
+    .select({ version, savedAt, savedBy })
+    .from(skillVersions)
+    .where(eq(skillVersions.skillId, id))
+    .orderBy(desc(version))
+    .limit(limit);
+}
