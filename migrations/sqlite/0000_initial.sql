@@ -50,6 +50,24 @@ CREATE TABLE `agents` (
 );
 --> statement-breakpoint
 CREATE INDEX `agents_by_workspace` ON `agents` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `skill_documents` (
+	`workspace_id` text NOT NULL,
+	`skill_id` text NOT NULL,
+	`digest` text NOT NULL,
+	`bytes` blob NOT NULL,
+	PRIMARY KEY(`skill_id`, `digest`)
+);
+--> statement-breakpoint
+CREATE TABLE `skill_versions` (
+	`workspace_id` text NOT NULL,
+	`skill_id` text NOT NULL,
+	`version` integer NOT NULL,
+	`content` text NOT NULL,
+	`saved_at` integer NOT NULL,
+	`saved_by` text NOT NULL,
+	PRIMARY KEY(`skill_id`, `version`)
+);
+--> statement-breakpoint
 CREATE TABLE `skills` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -57,6 +75,7 @@ CREATE TABLE `skills` (
 	`description` text NOT NULL,
 	`category` text NOT NULL,
 	`version` integer NOT NULL,
+	`digest` text NOT NULL,
 	`audience` text NOT NULL,
 	`active` integer NOT NULL,
 	`updated_at` integer NOT NULL
