@@ -216,6 +216,15 @@ CREATE TABLE `installations` (
 	PRIMARY KEY(`platform`, `external_id`)
 );
 --> statement-breakpoint
+CREATE TABLE `link_codes` (
+	`workspace_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`code_fingerprint` text NOT NULL,
+	`claimed_by` text,
+	`expires_at` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `person_id`)
+);
+--> statement-breakpoint
 CREATE TABLE `people` (
 	`workspace_id` text NOT NULL,
 	`id` text NOT NULL,
