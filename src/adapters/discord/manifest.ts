@@ -18,7 +18,7 @@ export function discordInviteUrl(applicationId: string): string {
     scope: 'bot applications.commands',
     permissions: String(PERMISSIONS.reduce((all, { bit }) => all | bit, 0n)),
   });
-  return `https://discord.com/oauth2/authorize?${query}`;
+  return `https://discord.com/oauth2/authorize?${query.toString()}`;
 }
 
 export interface GuildCommand {

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { REST, type RequestData, RequestMethod, type RouteLike } from 'discord.js';
+import { isPassing, toSurfaceError } from './errors.ts';
+import type { DiscordSettings } from './settings.ts';
+
+const ATTEMPTS = 4;
+const RETRY_MS = 250;
+const LONGEST_WAIT_MS = 30_000;
+
+type Call = <T>(route: RouteLike, data?: RequestData) => Promise<T>;
+
+/** Discord's REST API. Each call is made once, waits out no rate limit, and fails with a `SurfaceError`. */
+export type Api = Record<'get' | 'post' | 'put' | 'patch' | 'delete', Call>;
+
+export function createApi({ apiUrl, token }: DiscordSettings): Api {
+  const rest = new REST({ api: apiUrl, retries: 0, rejectOnRateLimit: () => true, handlerSweepInterval: 60_000 });
+  const call =
+    (method: RequestMethod): Call =>
+    async <T>(fullRoute: RouteLike, data?: RequestData) => {
+      try {
+        // The token is set every time because a 401 makes the SDK forget it.
+        return (await rest.setToken(token).request({ ...data, method, fullRoute })) as T;
+      } catch (error) {
+        throw toSurfaceError(error);
+      }
+    };
+  return {
+    get: call(RequestMethod.Get),
+    post: call(RequestMethod.Post),
+    put: call(RequestMethod.Put),
+    patch: call(RequestMethod.Patch),
+    delete: call(RequestMethod.Delete),
+  };
+}
+
+/** Retries a call that is safe to repeat. For the inbound half, which has no delivery behind it to do that. */
+export async function patiently<T>(call: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isPassing(error) || attempt === ATTEMPTS || (error.retryAfterMs ?? 0) > LONGEST_WAIT_MS) throw error;
+      await sleep(error.retryAfterMs ?? RETRY_MS * attempt);
+    }
+  }
+}
+
+export const queryOf = (values: Record<string, string | undefined>): URLSearchParams =>
+  new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => entry[1] !== undefined));

@@ -1,0 +1,100 @@
+import type { APIMessage, GatewayMessageCreateDispatchData } from 'discord.js';
+import type { Bookmark } from './bookmark.ts';
+import { fetchMissed } from './catch-up.ts';
+import { isPassing } from './errors.ts';
+import { type Inbound, isLinked, MessageIntake } from './inbound.ts';
+import { isFromPerson } from './messages.ts';
+
+const RETRY_MS = 15_000;
+
+/** The stream of people's messages, with its gaps filled in: each is handed over at least once, and in order. */
+export class Feed {
+  readonly #inbound: Inbound;
+  readonly #bookmark: Bookmark;
+  readonly #messages: MessageIntake;
+  readonly #working = new Set<Promise<void>>();
+  /** Live messages wait behind missed ones. */
+  #caughtUp = Promise.resolve();
+  #retry: { timer: NodeJS.Timeout; releases: (() => void)[] } | undefined;
+  #isStopped = false;
+
+  constructor(inbound: Inbound, bookmark: Bookmark) {
+    this.#inbound = inbound;
+    this.#bookmark = bookmark;
+    this.#messages = new MessageIntake(inbound);
+  }
+
+  created(message: GatewayMessageCreateDispatchData): void {
+    const { guild_id: guildId, member, author } = message;
+    if (!isLinked(this.#inbound, guildId)) return;
+    // The bot writes only to members, so strangers cannot crowd their conversations out of the list.
+    if (!guildId && author.bot) this.#bookmark.seeDirectChannel(message.channel_id);
+    if (!isFromPerson(message)) return;
+    if (guildId && member) this.#inbound.directory.noteMember(guildId, { ...member, user: author });
+    this.#take(message, guildId, this.#caughtUp);
+  }
+
+  deleted(guildId: string | undefined, channelId: string, messageId: string): void {
+    if (!isLinked(this.#inbound, guildId)) return;
+    const job = () => this.#messages.deleted(guildId, channelId, messageId);
+    this.#track(this.#caughtUp.then(() => this.#messages.inOrder(channelId, messageId, job)));
+  }
+
+  /** For each new gateway session: Discord replays nothing from before it. */
+  catchUp(): void {
+    const after = this.#bookmark.after;
+    const release = this.#bookmark.hold(after);
+    this.#caughtUp = this.#caughtUp.then(async () => {
+      try {
+        const missed = await fetchMissed(this.#inbound, after, [...this.#bookmark.directChannels]);
+        for (const { message, guildId } of missed) this.#take(message, guildId, Promise.resolve());
+        release();
+      } catch (error) {
+        this.#retryLater(release, error);
+      }
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    clearTimeout(this.#retry?.timer);
+    await Promise.all(this.#working);
+    await this.#bookmark.close();
+  }
+
+  #take(message: APIMessage, guildId: string | undefined, turn: Promise<void>): void {
+    if (this.#isStopped) return;
+    const release = this.#bookmark.hold(BigInt(message.id) - 1n);
+    this.#bookmark.see(message.id);
+    const job = () => this.#messages.receive(message, guildId);
+    const handled = turn.then(() => this.#messages.inOrder(message.channel_id, message.id, job));
+    this.#track(
+      handled.then(release, (error: unknown) => {
+        if (isPassing(error)) return this.#retryLater(release, error);
+        release();
+        throw error;
+      }),
+    );
+  }
+
+  #track(work: Promise<void>): void {
+    const tracked = work
+      .catch((error: unknown) => this.#inbound.log.error({ err: error }, 'Could not handle a Discord message'))
+      .finally(() => this.#working.delete(tracked));
+    this.#working.add(tracked);
+  }
+
+  /** The bookmark stays held, so the next catch-up reads from there, in this process or the next. */
+  #retryLater(release: () => void, error: unknown): void {
+    if (this.#isStopped) return;
+    this.#inbound.log.warn({ err: error }, 'Could not read from Discord; will try again');
+    const retry = () => {
+      const releases = this.#retry?.releases ?? [];
+      this.#retry = undefined;
+      this.catchUp();
+      for (const one of releases) one();
+    };
+    this.#retry ??= { timer: setTimeout(retry, RETRY_MS).unref(), releases: [] };
+    this.#retry.releases.push(release);
+  }
+}

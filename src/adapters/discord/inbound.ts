@@ -1,0 +1,111 @@
+import { type APIMessage, Routes } from 'discord.js';
+import type { Logger } from 'pino';
+import type { Address, IncomingMessage, Intake } from '../../core/ports/inbound.ts';
+import { type Api, patiently } from './api.ts';
+import type { Directory, Place } from './directory.ts';
+import { toIncoming } from './messages.ts';
+import { textBody } from './sender.ts';
+
+const TRY_AGAIN = 'I could not save that request, so nothing has started. Please send it again.';
+
+/** What the parts of the inbound half share. */
+export interface Inbound {
+  api: Api;
+  directory: Directory;
+  intake: Intake;
+  guildIds: string[];
+  log: Logger;
+}
+
+export const isLinked = ({ guildIds }: Inbound, guildId: string | undefined): boolean =>
+  guildId === undefined || guildIds.includes(guildId);
+
+/** A direct message belongs to the first of these servers that the person is in. */
+export async function directAddress(
+  directory: Directory,
+  guildIds: string[],
+  channel: string,
+  user: string,
+): Promise<Address | undefined> {
+  for (const installation of guildIds) {
+    const member = await patiently(() => directory.member(installation, user));
+    if (member) return { platform: 'discord', installation, channel, user, isDirect: true };
+  }
+  return undefined;
+}
+
+export const guildAddress = (installation: string, { channel, thread }: Place, user: string): Address => ({
+  platform: 'discord',
+  installation,
+  channel,
+  thread,
+  user,
+  isDirect: false,
+});
+
+async function translate(
+  { directory, guildIds }: Inbound,
+  message: APIMessage,
+  guildId: string | undefined,
+): Promise<IncomingMessage | undefined> {
+  const self = await directory.self();
+  if (!guildId) {
+    const address = await directAddress(directory, guildIds, message.channel_id, message.author.id);
+    return address && toIncoming(message, address, self);
+  }
+  const place = await patiently(() => directory.places.get(message.channel_id));
+  const roles = message.mention_roles.length > 0 ? (await patiently(() => directory.guilds.get(guildId))).roles : [];
+  const botRole = roles.find((role) => role.tags?.bot_id === self.userId && message.mention_roles.includes(role.id));
+  const address = guildAddress(guildId, place, message.author.id);
+  return { ...toIncoming(message, address, self, botRole?.id), needsThread: place.holdsThreads };
+}
+
+/** Hands people's messages to the core, in the order that each conversation had them. */
+export class MessageIntake {
+  readonly #inbound: Inbound;
+  readonly #lanes = new Map<string, Promise<unknown>>();
+
+  constructor(inbound: Inbound) {
+    this.#inbound = inbound;
+  }
+
+  /** Rejects when Discord could not be asked where the message belongs. */
+  async receive(message: APIMessage, guildId: string | undefined): Promise<void> {
+    const incoming = await translate(this.#inbound, message, guildId);
+    if (!incoming) return;
+    await this.#inbound.intake.message(incoming).catch((error: unknown) => this.#askToRetry(message, error));
+  }
+
+  /** A deletion in a direct message names nobody, so any of the servers may own it. */
+  async deleted(guildId: string | undefined, channelId: string, messageId: string): Promise<void> {
+    const { directory, intake, guildIds } = this.#inbound;
+    const channel = guildId ? (await patiently(() => directory.places.get(channelId))).channel : channelId;
+    for (const installation of guildId ? [guildId] : guildIds) {
+      await intake.deleted({ platform: 'discord', installation, channel }, messageId);
+    }
+  }
+
+  /**
+   * Runs `job` after earlier ones about the same conversation. A message outside any thread has a lane of its own,
+   * which is also that of the thread it may start, so a busy channel's messages are stored side by side.
+   */
+  inOrder(channelId: string, messageId: string, job: () => Promise<void>): Promise<void> {
+    const lane = this.#inbound.directory.places.peek(channelId)?.holdsThreads ? messageId : channelId;
+    const done = (this.#lanes.get(lane) ?? Promise.resolve()).then(job);
+    const tail = done.catch(() => {}).then(() => this.#lanes.get(lane) === tail && this.#lanes.delete(lane));
+    this.#lanes.set(lane, tail);
+    return done;
+  }
+
+  async #askToRetry(message: APIMessage, error: unknown): Promise<void> {
+    const { api, log } = this.#inbound;
+    log.error({ err: error }, 'Could not store a Discord message');
+    const body = {
+      ...textBody(TRY_AGAIN),
+      message_reference: { message_id: message.id, fail_if_not_exists: false },
+      nonce: message.id,
+      enforce_nonce: true,
+    };
+    await patiently(() => api.post(Routes.channelMessages(message.channel_id), { body }));
+  }
+}

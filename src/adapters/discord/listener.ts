@@ -1,0 +1,75 @@
+import { GatewayDispatchEvents as Event, type GatewayDispatchPayload } from 'discord.js';
+import type { Surface } from '../../core/ports/surface.ts';
+import { patiently } from './api.ts';
+import { Bookmark } from './bookmark.ts';
+import { CommandSync } from './commands.ts';
+import { type Channel, placeOf } from './directory.ts';
+import { Feed } from './feed.ts';
+import { WaitingForms } from './forms.ts';
+import { type Inbound, isLinked } from './inbound.ts';
+import { handleInteraction } from './interactions.ts';
+import type { Responder } from './responder.ts';
+
+export interface Listener {
+  onEvent: (event: GatewayDispatchPayload) => void;
+  stop(): Promise<void>;
+}
+
+/** Routes each gateway event to the part that deals with it. */
+export async function createListener(inbound: Inbound, surface: Surface): Promise<Listener> {
+  const { api, directory, intake, log } = inbound;
+  const feed = new Feed(inbound, await Bookmark.open(inbound, (await directory.self()).applicationId));
+  const commands = new CommandSync(inbound);
+  const stopWatchingRoster = intake.onRosterChange(() => commands.request());
+  const responder: Responder = {
+    api,
+    forms: new WaitingForms(),
+    whisper: (address, card) => patiently(() => surface.whisper(address, card)),
+  };
+  const notePlace = (channel: Channel) => directory.places.set(channel.id, placeOf(channel));
+
+  function onEvent(event: GatewayDispatchPayload): void {
+    switch (event.t) {
+      case Event.Ready:
+        return feed.catchUp();
+      case Event.MessageCreate:
+        return feed.created(event.d);
+      case Event.MessageDelete:
+        return feed.deleted(event.d.guild_id, event.d.channel_id, event.d.id);
+      case Event.MessageDeleteBulk:
+        return event.d.ids.forEach((id) => feed.deleted(event.d.guild_id, event.d.channel_id, id));
+      case Event.InteractionCreate:
+        return void handleInteraction(inbound, responder, event.d).catch((error: unknown) =>
+          log.warn({ err: error }, 'Could not answer a Discord interaction'),
+        );
+      case Event.GuildCreate:
+        if (event.d.unavailable || !isLinked(inbound, event.d.id)) return;
+        [...event.d.channels, ...event.d.threads].forEach(notePlace);
+        return commands.request();
+      case Event.GuildDelete:
+        return commands.forget(event.d.id);
+      case Event.ChannelCreate:
+      case Event.ThreadCreate:
+        if (isLinked(inbound, event.d.guild_id)) notePlace(event.d);
+        return;
+      case Event.ChannelUpdate:
+        return directory.channels.delete(event.d.id);
+      case Event.GuildUpdate:
+        return directory.guilds.delete(event.d.id);
+      case Event.GuildRoleCreate:
+      case Event.GuildRoleUpdate:
+      case Event.GuildRoleDelete:
+        return directory.guilds.delete(event.d.guild_id);
+      default:
+    }
+  }
+
+  return {
+    onEvent,
+    async stop() {
+      stopWatchingRoster();
+      commands.stop();
+      await feed.stop();
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import { hash } from 'node:crypto';
+import { type APIChannel, Routes } from 'discord.js';
+import { fingerprint } from '../../core/ids.ts';
+import type { Address } from '../../core/ports/inbound.ts';
+import type { Surface } from '../../core/ports/surface.ts';
+import { fold } from '../../core/text.ts';
+import { type Api, queryOf } from './api.ts';
+import { cached } from './cache.ts';
+import { type Channel, type Directory, type Member, nameOfUser } from './directory.ts';
+import { download } from './files.ts';
+import { idAt, readBack, readPage } from './history.ts';
+import { isCommandName } from './manifest.ts';
+import { renderMarkdown } from './markdown.ts';
+import { isOwn, toThreadMessages } from './messages.ts';
+import { describeChannel, profileOf } from './permissions.ts';
+import { MAX_TEXT, NO_PINGS, roomOf, Sender } from './sender.ts';
+import { openThread } from './threads.ts';
+
+/** Discord allows about five edits in five seconds in a channel, and its threads share one webhook. */
+const EDIT_GAP_MS = 1200;
+const MAX_HISTORY_PAGES = 3;
+
+async function adviseOnTrigger(api: Api, directory: Directory, guildId: string, trigger: string) {
+  const word = trigger.slice(1);
+  const isWord = (name?: string | null) => fold(name ?? '') === fold(word);
+  const collision = (what: string) =>
+    `This Discord server has a ${what} called ${word}. Picking that from Discord's list does not call the agent.`;
+  if (trigger.startsWith('/')) {
+    if (isCommandName(word)) return undefined;
+    return `A Discord command is at most 32 letters, digits or underscores, so type ${trigger} as an ordinary message.`;
+  }
+  if (trigger.startsWith('#')) {
+    const channels = await api.get<Channel[]>(Routes.guildChannels(guildId));
+    return channels.some(({ name }) => isWord(name)) ? collision('channel') : undefined;
+  }
+  if ((await directory.guilds.get(guildId)).roles.some(({ name }) => isWord(name))) return collision('role');
+  const query = queryOf({ query: word, limit: '100' });
+  const members = await api.get<Member[]>(Routes.guildMembersSearch(guildId), { query });
+  const isTaken = members.some(({ nick, user }) => [nick, user.global_name, user.username].some(isWord));
+  return isTaken ? collision('member') : undefined;
+}
+
+/** Works by REST alone, so a worker needs no gateway. */
+export function createSurface(api: Api, directory: Directory, apiUrl: string): Surface {
+  const sender = new Sender(api, directory);
+  const directChannels = cached({ max: 5000 }, async (userId: string) => {
+    return (await api.post<APIChannel>(Routes.userChannels(), { body: { recipient_id: userId } })).id;
+  });
+  const readSince = (channelId: string, afterId: bigint) =>
+    readBack((before) => readPage(api, channelId, { before }), afterId, MAX_HISTORY_PAGES);
+
+  async function openDirect({ platform, installation, user }: Address): Promise<Address> {
+    return { platform, installation, user, channel: await directChannels.get(user), isDirect: true };
+  }
+
+  return {
+    maxSize: MAX_TEXT,
+    measure: (rendered) => rendered.length,
+    render: renderMarkdown,
+    pace: (address) => ({ key: `discord:${address.channel}`, gapMs: EDIT_GAP_MS }),
+
+    post: (address, content, key) => sender.post(address, content, key),
+    edit: (address, messageId, content) => sender.edit(address, messageId, content),
+    remove: (address, messageId) => sender.remove(address, messageId),
+    async whisper(address, card) {
+      await sender.post(address.isDirect ? address : await openDirect(address), { card });
+    },
+    whispersQuietly: false,
+    async react(address, messageId) {
+      // The message that a thread starts from is in the channel, not in the thread.
+      const channelId = messageId === address.thread ? address.channel : roomOf(address);
+      await api.put(Routes.channelMessageOwnReaction(channelId, messageId, encodeURIComponent('👍')));
+    },
+    async showWorking(address, isWorking) {
+      if (isWorking) await api.post(Routes.channelTyping(roomOf(address)));
+    },
+
+    openThread: (message, askerName, isRetry) => openThread(api, directory, message, askerName, isRetry),
+    openDirect,
+    async readThread({ thread }) {
+      if (!thread) return { messages: [], isComplete: true };
+      const { messages, isComplete } = await readSince(thread, 0n);
+      return { messages: toThreadMessages(messages, await directory.self()), isComplete };
+    },
+    async listOwn(address, sinceMs) {
+      const self = await directory.self();
+      const { messages } = await readSince(roomOf(address), idAt(sinceMs));
+      // Discord gives a nonce back only at the time of sending, so there are no keys to report.
+      return messages
+        .filter(
+          (message) =>
+            isOwn(message, self) && !message.message_reference && !message.thread && !message.attachments.length,
+        )
+        .map(({ id }) => ({ id }))
+        .reverse();
+    },
+
+    profile: (address) => profileOf(directory, address),
+    async nameOf({ installation }, kind, id) {
+      if (kind === 'group')
+        return (await directory.guilds.get(installation)).roles.find((role) => role.id === id)?.name;
+      if (kind === 'person') {
+        const member = await directory.member(installation, id);
+        return member ? (member.nick ?? nameOfUser(member.user)) : directory.userNames.get(id);
+      }
+      const channel = await directory.channels.get(id).catch(() => undefined);
+      return channel?.guild_id === installation ? (channel.name ?? undefined) : undefined;
+    },
+    describeChannel: (address) => describeChannel(api, directory, address),
+    adviseOnTrigger: (address, trigger) => adviseOnTrigger(api, directory, address.installation, trigger),
+
+    download: (_address, file, maxBytes) => download(api, apiUrl, file, maxBytes),
+    async upload(address, { name, bytes }) {
+      const nonce = fingerprint(`${roomOf(address)} ${name} ${hash('sha256', bytes)}`);
+      await api.post(Routes.channelMessages(roomOf(address)), {
+        body: { ...NO_PINGS, nonce, enforce_nonce: true, attachments: [{ id: '0', filename: name }] },
+        files: [{ name, data: bytes }],
+      });
+    },
+  };
+}
