@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { Address } from '../../core/ports/inbound.ts';
+
+const id = z.string().min(1);
+const text = z.string().nullish();
+const listOf = <T extends z.ZodType>(item: T) => z.array(item).nullish();
+
+const entity = z.object({
+  type: z.string(),
+  text,
+  mentioned: z.object({ id, name: text, type: text }).nullish(),
+  quotedReply: z.object({ senderName: text, preview: text }).nullish(),
+});
+
+const attachment = z.object({ contentType: z.string(), contentUrl: text, name: text, content: z.unknown().optional() });
+
+/** The parts of an activity that Crewcall reads. */
+export const activitySchema = z.object({
+  type: z.string(),
+  id,
+  channelId: z.string(),
+  serviceUrl: z.string(),
+  from: z.object({ id, role: text }),
+  recipient: z.object({ id, isTargeted: z.boolean().nullish() }),
+  conversation: z.object({ id, conversationType: text, tenantId: text }),
+  channelData: z
+    .object({
+      tenant: z.object({ id }).nullish(),
+      channel: z.object({ type: text }).nullish(),
+      settings: z.object({ selectedChannel: z.object({ id }).nullish() }).nullish(),
+    })
+    .nullish(),
+  text,
+  entities: listOf(entity),
+  attachments: listOf(attachment),
+  membersAdded: listOf(z.object({ id })),
+  replyToId: text,
+  name: text,
+  value: z.unknown().optional(),
+});
+
+export type Activity = z.output<typeof activitySchema>;
+export type Entity = z.output<typeof entity>;
+
+/** The tenant that hosts the conversation, which in a shared channel need not be the sender's. */
+export const tenantOf = ({ conversation, channelData }: Activity): string | undefined =>
+  (conversation.tenantId ?? channelData?.tenant?.id)?.toLowerCase();
+
+export const isFromBot = ({ from }: Activity): boolean => from.role === 'bot' || from.id.startsWith('28:');
+
+export const isInChannel = ({ conversation }: Activity): boolean =>
+  conversation.conversationType === 'channel' || conversation.id.includes(';messageid=');
+
+export function addressOf(activity: Activity, tenantId: string): Address {
+  const { conversation, channelData, serviceUrl } = activity;
+  const [channel = '', thread] = conversation.id.split(';messageid=');
+  return {
+    platform: 'teams',
+    installation: tenantId,
+    channel,
+    thread,
+    user: activity.from.id,
+    isDirect: conversation.conversationType === 'personal',
+    via: channelData?.channel?.type === 'shared' ? { serviceUrl, sharedChannel: channel } : { serviceUrl },
+  };
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { messageOf } from '../../core/errors.ts';
+import type { Finding } from '../../core/ports/connection.ts';
+import { plural } from '../../core/text.ts';
+import { leanFetch } from '../../transport/lean-fetch.ts';
+import { isFailure } from './errors.ts';
+import type { TeamsSettings } from './settings.ts';
+import { BotToken } from './token.ts';
+
+const TIMEOUT_MS = 10_000;
+
+async function getJson<T>(url: string, schema: z.ZodType<T>): Promise<T> {
+  const response = await leanFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const { data } = schema.safeParse(await response.json().catch(() => undefined));
+  if (!data) throw new Error(`${url} answered ${response.status} without them`);
+  return data;
+}
+
+async function checkCredentials(settings: TeamsSettings): Promise<Finding> {
+  try {
+    await new BotToken(settings).get();
+    return { level: 'ok', text: `Microsoft Entra accepts the bot's credentials for tenant ${settings.tenantId}.` };
+  } catch (error) {
+    const fix = isFailure(error, 'refused')
+      ? 'Secrets expire. Make a new client secret and copy its Value, not its Secret ID, to TEAMS_APP_PASSWORD.'
+      : 'Allow outbound HTTPS to login.microsoftonline.com, or correct TEAMS_TOKEN_URL.';
+    return { level: 'problem', text: messageOf(error), fix };
+  }
+}
+
+async function checkKeys({ openIdMetadataUrl }: TeamsSettings): Promise<Finding> {
+  try {
+    const metadata = await getJson(openIdMetadataUrl, z.object({ jwks_uri: z.url() }));
+    await getJson(metadata.jwks_uri, z.object({ keys: z.array(z.unknown()).min(1) }));
+    return { level: 'ok', text: 'The keys that verify messages from Teams can be fetched.' };
+  } catch (error) {
+    return {
+      level: 'problem',
+      text: `Could not fetch the keys that verify messages from Teams: ${messageOf(error)}`,
+      fix: 'Allow outbound HTTPS to login.botframework.com, or correct TEAMS_OPENID_METADATA_URL.',
+    };
+  }
+}
+
+function checkAdmins({ adminIds }: TeamsSettings): Finding {
+  if (adminIds.length > 0) return { level: 'ok', text: `TEAMS_ADMIN_IDS names ${plural(adminIds.length, 'admin')}.` };
+  return {
+    level: 'warning',
+    text: 'Nobody starts as an admin in Teams, which does not tell a bot who its admins are.',
+    fix: 'Set TEAMS_ADMIN_IDS to their Entra object ids, separated by commas.',
+  };
+}
+
+export async function checkTeams(settings: TeamsSettings): Promise<Finding[]> {
+  return [...(await Promise.all([checkCredentials(settings), checkKeys(settings)])), checkAdmins(settings)];
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { messageOf } from '../../core/errors.ts';
+import { SurfaceError, type SurfaceFailure } from '../../core/ports/surface.ts';
+import { oneLine } from '../../core/text.ts';
+import { NetworkError } from '../../transport/lean-fetch.ts';
+
+export const DEFAULT_WAIT_MS = 2000;
+
+const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string().default('') }) });
+
+function kindOf(status: number, code: string): SurfaceFailure {
+  // 412 means that another write to the conversation won a race, and this one did nothing.
+  if (status === 429 || status === 412) return 'rate_limited';
+  if (status >= 500) return 'unknown';
+  if (status === 413) return 'too_long';
+  if (status === 404) return code === 'ConversationNotFound' ? 'unreachable' : 'message_gone';
+  if (status === 403 && code !== 'NotEnoughPermissions') return 'unreachable';
+  return 'refused';
+}
+
+export async function failureOf(response: Response): Promise<SurfaceError> {
+  const body: unknown = await response.json().catch(() => undefined);
+  const { code = '', message = '' } = errorBody.safeParse(body).data?.error ?? {};
+  const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || DEFAULT_WAIT_MS;
+  const text = oneLine(`Teams answered ${response.status} ${code} ${message}`, 300);
+  return new SurfaceError(kindOf(response.status, code), text, { retryAfterMs });
+}
+
+/** For a call that got no answer, or one that could not be read. */
+export function asSurfaceError(error: unknown): SurfaceError {
+  if (error instanceof SurfaceError) return error;
+  const kind = error instanceof NetworkError && !error.wasSent ? 'rate_limited' : 'unknown';
+  const text = `Teams gave no usable answer: ${messageOf(error)}`;
+  return new SurfaceError(kind, text, { retryAfterMs: DEFAULT_WAIT_MS, cause: error });
+}
+
+export const isFailure = (error: unknown, ...kinds: SurfaceFailure[]): error is SurfaceError =>
+  error instanceof SurfaceError && kinds.includes(error.kind);

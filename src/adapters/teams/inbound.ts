@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { type Answer, textAnswer, textCard } from '../../core/ports/cards.ts';
+import type { Address, Intake } from '../../core/ports/inbound.ts';
+import { type Activity, isFromBot } from './activity.ts';
+import { ADAPTIVE_CARD, cardBody, drawCard } from './cards.ts';
+import type { Connector } from './connector.ts';
+import { DEFAULT_WAIT_MS, isFailure } from './errors.ts';
+import { drawForm, valuesOf } from './forms.ts';
+import { toCommand, toMessage } from './message.ts';
+import { deliverFile } from './uploads.ts';
+
+/** After five seconds Teams shows an error, sends the click again and ignores the first answer. */
+const CLICK_DEADLINE_MS = 3500;
+const ANSWER_ATTEMPTS = 4;
+const CONTROL_COMMANDS = ['crew', 'model', 'new'];
+const NOT_STORED = 'I could not save your message, so I will not answer it. Please send it again.';
+
+const clickSchema = z.object({
+  action: z.object({
+    data: z.looseObject({
+      crewcall: z.object({
+        action: z.string(),
+        isPrivate: z.boolean(),
+        fields: z.record(z.string(), z.boolean()).optional(),
+      }),
+    }),
+  }),
+});
+
+const toast = (value: string): object => ({
+  statusCode: 200,
+  type: 'application/vnd.microsoft.activity.message',
+  value,
+});
+
+const replacement = (value: object): object => ({ statusCode: 200, type: ADAPTIVE_CARD, value });
+
+const draw = (answer: Exclude<Answer, { type: 'none' }>): object =>
+  answer.type === 'form' ? drawForm(answer.form) : drawCard(answer.card, { isPrivate: true });
+
+/** Hands verified activities to the intake, and takes its private answers back. */
+export class Inbound {
+  readonly #intake: Intake;
+  readonly #connector: Connector;
+  readonly #log: Logger;
+  readonly #unfinished = new Set<Promise<void>>();
+  readonly #consents = new LRUCache<string, true>({ max: 1000 });
+
+  constructor(intake: Intake, connector: Connector, log: Logger) {
+    this.#intake = intake;
+    this.#connector = connector;
+    this.#log = log;
+  }
+
+  /** Resolves once the activity may be acknowledged, with the body to answer it with. */
+  async receive(activity: Activity, address: Address): Promise<object | undefined> {
+    if (activity.type === 'messageDelete') await this.#intake.deleted(address, activity.id);
+    else if (isFromBot(activity)) return undefined;
+    else if (activity.type === 'message') await this.#message(activity, address);
+    else if (activity.type === 'conversationUpdate') await this.#membersAdded(activity, address);
+    else if (activity.name === 'fileConsent/invoke') this.#consent(activity, address);
+    else if (activity.name === 'adaptiveCard/action') return this.#click(activity, address);
+    return undefined;
+  }
+
+  /** Waits for the answers that are still on their way. */
+  async settle(): Promise<void> {
+    await Promise.all(this.#unfinished);
+  }
+
+  async #message(activity: Activity, address: Address): Promise<void> {
+    // The submit button of some other card, which Crewcall never draws.
+    if (activity.value && !activity.text) return;
+    let message = toMessage(activity, address);
+    try {
+      if (!activity.recipient.isTargeted) return await this.#intake.message(message);
+      const commands = await this.#intake.slashCommands('teams', address.installation);
+      message = toCommand(message, [...CONTROL_COMMANDS, ...commands.map(({ name }) => name)]);
+      this.#later(this.#answer(message.address, await this.#intake.command(message)));
+    } catch (error) {
+      // Teams shows the sender nothing when a delivery fails.
+      if (message.addressed) this.#later(this.#answer(message.address, textAnswer(NOT_STORED)));
+      throw error;
+    }
+  }
+
+  async #membersAdded({ id, membersAdded, recipient, channelData }: Activity, address: Address): Promise<void> {
+    if (!membersAdded?.some((member) => member.id === recipient.id)) return;
+    await this.#intake.invited(
+      { ...address, channel: channelData?.settings?.selectedChannel?.id ?? address.channel },
+      id,
+    );
+  }
+
+  #consent(activity: Activity, address: Address): void {
+    if (this.#consents.has(activity.id)) return;
+    this.#consents.set(activity.id, true);
+    this.#later(deliverFile(this.#connector, address, activity));
+  }
+
+  async #click(activity: Activity, address: Address): Promise<object> {
+    const { data } = clickSchema.safeParse(activity.value);
+    if (!data) return toast('This button no longer works.');
+    const { crewcall, ...inputs } = data.action.data;
+    const { action, isPrivate, fields } = crewcall;
+    const answering = fields
+      ? this.#intake.submit(address, activity.id, action, valuesOf(fields, inputs))
+      : this.#intake.click(address, activity.id, action);
+
+    const answer = await Promise.race([answering, sleep(CLICK_DEADLINE_MS, undefined, { ref: false })]);
+    // A card in the response replaces the clicked one for all who can see it.
+    if (answer && isPrivate && (fields || (answer.type === 'card' && answer.replaces))) {
+      return replacement(draw(answer.type === 'none' ? { type: 'card', card: textCard('Sent.') } : answer));
+    }
+    this.#later(answering.then((late) => this.#answer(address, late)));
+    return toast(answer ? 'Received.' : 'Working on it…');
+  }
+
+  async #answer(address: Address, answer: Answer): Promise<void> {
+    if (answer.type === 'none') return;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#connector.sendPrivately(address, cardBody(draw(answer)));
+      } catch (error) {
+        // A private answer seen twice is better than one never seen.
+        if (attempt === ANSWER_ATTEMPTS || !isFailure(error, 'rate_limited', 'unknown')) throw error;
+        await sleep(error.retryAfterMs ?? DEFAULT_WAIT_MS);
+      }
+    }
+  }
+
+  #later(work: Promise<void>): void {
+    const watched = work
+      .catch((error: unknown) => this.#log.warn({ err: error }, 'Could not send a private answer in Teams'))
+      .finally(() => this.#unfinished.delete(watched));
+    this.#unfinished.add(watched);
+  }
+}

@@ -1,0 +1,96 @@
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { Address, Profile } from '../../core/ports/inbound.ts';
+import type { Surface } from '../../core/ports/surface.ts';
+import { fold } from '../../core/text.ts';
+import type { Connector } from './connector.ts';
+import { isFailure } from './errors.ts';
+import type { TeamsSettings } from './settings.ts';
+
+const ROSTER_TTL_MS = 60_000;
+
+const lowerCase = z.string().toLowerCase().nullish();
+const memberSchema = z.object({
+  id: z.string(),
+  name: z.string().nullish(),
+  aadObjectId: lowerCase,
+  objectId: lowerCase,
+  tenantId: lowerCase,
+  userRole: lowerCase,
+  userPrincipalName: lowerCase,
+});
+const pageSchema = z.object({ members: z.array(memberSchema) });
+
+type Member = z.output<typeof memberSchema>;
+
+function standingOf(member: Member, { tenantId, adminIds }: TeamsSettings): Profile['standing'] {
+  const objectId = member.aadObjectId ?? member.objectId;
+  if (objectId && adminIds.includes(objectId)) return 'admin';
+  // A guest has an account in this tenant, and its name says so even where `userRole` does not.
+  const isGuest = (member.userRole ?? 'user') !== 'user' || member.userPrincipalName?.includes('#ext#');
+  return objectId && member.tenantId === tenantId && !isGuest ? 'member' : 'guest';
+}
+
+/** The parts of the surface that ask Teams who is in a conversation. */
+export function createMembers(
+  connector: Connector,
+  settings: TeamsSettings,
+): Pick<Surface, 'profile' | 'describeChannel' | 'adviseOnTrigger'> {
+  const get = <T>(address: Address, path: string, schema: z.ZodType<T>): Promise<T> =>
+    connector.call(address, 'GET', `/${encodeURIComponent(address.channel)}/${path}`, undefined, schema);
+  const memberAt = (address: Address): Promise<Member> =>
+    get(address, `members/${encodeURIComponent(address.user)}`, memberSchema);
+
+  /** The first 500 members, which is all of any chat. */
+  const rosters = new LRUCache<string, Member[], Address>({
+    max: 200,
+    ttl: ROSTER_TTL_MS,
+    ignoreFetchAbort: true,
+    fetchMethod: async (_channel, _stale, { context }) =>
+      (await get(context, 'pagedmembers?pageSize=500', pageSchema)).members,
+  });
+  const rosterAt = async (address: Address): Promise<Member[]> =>
+    address.isDirect ? [] : ((await rosters.fetch(address.channel, { context: address })) ?? []);
+
+  async function isMember(address: Address): Promise<boolean> {
+    try {
+      await memberAt(address);
+      return true;
+    } catch (error) {
+      if (isFailure(error, 'rate_limited', 'unknown')) throw error;
+      return false;
+    }
+  }
+
+  return {
+    async profile(address) {
+      const member = await memberAt(address);
+      return { name: member.name ?? 'Someone', standing: standingOf(member, settings) };
+    },
+
+    async describeChannel(address) {
+      const roster = await rosterAt(address);
+      return {
+        // Even a standard channel is open only to its team.
+        isPublic: false,
+        isSharedOutside:
+          address.via?.sharedChannel === address.channel ||
+          roster.some((member) => member.tenantId !== settings.tenantId),
+        hasUser: roster.some((member) => member.id === address.user) || (await isMember(address)),
+      };
+    },
+
+    async adviseOnTrigger(address, trigger) {
+      const word = trigger.slice(1);
+      if (trigger.startsWith('/')) {
+        return `In Teams, ${trigger} works now after a mention of this app, and as /crew ${word}. To list it in the / menu, run "crewcall manifest teams" and upload the new package.`;
+      }
+      if (!trigger.startsWith('@')) return undefined;
+      const roster = await rosterAt(address);
+      const namesake = roster.find(({ name }) => fold(name ?? '').split(' ')[0] === fold(word));
+      return namesake
+        ? `Teams will suggest ${namesake.name} to someone who types ${trigger}. Picking that suggestion mentions the person and does not call the agent.`
+        : undefined;
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { Address } from '../../core/ports/inbound.ts';
+import type { Content, Surface } from '../../core/ports/surface.ts';
+import { clip } from '../../core/text.ts';
+import { cardBody, drawCard, privateBody } from './cards.ts';
+import type { Connector, MessageBody } from './connector.ts';
+import { download } from './files.ts';
+import { plainHtml, renderMarkdown } from './markdown.ts';
+import { createMembers } from './members.ts';
+import type { TeamsSettings } from './settings.ts';
+import { offerFile } from './uploads.ts';
+
+/** 36 KB as UTF-16. Teams takes about 100 KB, and used to take 40. */
+const MAX_TEXT_UNITS = 18_000;
+const MAX_ROOT_CHARS = 2000;
+
+/** A conversation takes 1,800 sends an hour, and a whole channel counts as one. This leaves a fifth for results. */
+const SHARED_GAP_MS = 2500;
+/** One person's answers do not stream for most of an hour, so only the limit of 60 in 30 seconds binds. */
+const DIRECT_GAP_MS = 1000;
+
+/** An app has one bot, with one name, so each message opens with its agent's. */
+function bodyOf(address: Address, content: Content): MessageBody {
+  const { persona } = content;
+  if ('card' in content) return cardBody(drawCard(content.card, { isPrivate: address.isDirect, persona }));
+  return {
+    textFormat: 'xml',
+    text: persona ? `<p><b>${plainHtml(persona.name)}</b></p>${content.text}` : content.text,
+  };
+}
+
+export function createSurface(connector: Connector, settings: TeamsSettings): Surface {
+  return {
+    maxSize: MAX_TEXT_UNITS,
+    // The limit is on the whole payload, escapes included.
+    measure: (rendered) => JSON.stringify(rendered).length,
+    render: renderMarkdown,
+    pace: ({ channel, isDirect }) => ({ key: `teams:${channel}`, gapMs: isDirect ? DIRECT_GAP_MS : SHARED_GAP_MS }),
+
+    post: (address, content) => connector.send(address, bodyOf(address, content)),
+    edit: (address, id, content) => connector.edit(address, id, bodyOf(address, content)),
+    remove: (address, id) => connector.remove(address, id),
+    react: (address, id) => connector.like(address, id),
+    whisper: (address, card) => connector.sendPrivately(address, privateBody(card)),
+    whispersQuietly: true,
+
+    // Teams cannot list the bot's posts, so a retry may leave an earlier root behind.
+    openThread: ({ address, text }, askerName) =>
+      connector.openThread(address, {
+        textFormat: 'xml',
+        text: `<p>${plainHtml(`${askerName} asked: ${clip(text, MAX_ROOT_CHARS)}`)}</p>`,
+      }),
+    openDirect: (address) => connector.openDirect(address),
+    ...createMembers(connector, settings),
+
+    download: (address, file, maxBytes) => download(connector.token, address, file, maxBytes),
+    upload: (address, file) => offerFile(connector, address, file),
+  };
+}
