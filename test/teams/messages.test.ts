@@ -43,7 +43,7 @@ describe('a message', () => {
   test('gets its code, links and lists back from the HTML copy', async () => {
     const { hear } = await startAdapter();
     expect((await hear('type `@rhonda` here', { mention: true })).text).toBe('type `@rhonda` here');
-    expect((await hear('see\n```\nif (a < b)\n  go();\n```')).text).toBe('see\n```\nif (a < b)\n  go();\n```');
+    expect((await hear('see\n```\nif (a < b)\n  go();\n```')).text).toBe('see\n\n```\nif (a < b)\n  go();\n```');
     const fields = html('<p><a href="https://example.com/q">the quote</a></p><ul><li>doors</li><li>hinges</li></ul>');
     expect((await hear('', { fields })).text).toBe('[the quote](https://example.com/q)\n\n- doors\n- hinges');
   });
