@@ -5,7 +5,7 @@ import { buttonsOf, checkView, textOfBlocks, unescape } from './slack/block-kit.
 import { isStreaming } from './slack/methods.ts';
 import { formIn, stateOf } from './slack/modals.ts';
 import { type Hooks, SECRETS, serveSlack } from './slack/server.ts';
-import { createHttpTransport, createSocketTransport } from './slack/transports.ts';
+import { createHttpTransport, createSocketTransport, type Kind } from './slack/transports.ts';
 import { BOT, createWorkspace, directChannelOf, IDS } from './slack/workspace.ts';
 
 export interface SlackOptions {
@@ -39,7 +39,7 @@ export async function startSlack(options: SlackOptions = {}) {
   const server = await serveSlack(workspace, hooks, { timeScale, rateTiers });
   const http = createHttpTransport();
   const socket = createSocketTransport(server.server);
-  const { send } = transport === 'http' ? http : socket;
+  const send = (kind: Kind, payload) => (transport === 'http' ? http : socket).send(kind, payload);
   const places = new WeakMap<Thread, () => { channel: string; thread_ts?: string }>();
   const commandIds = new Set<string>();
   const idOf = (name: string): string => IDS[name] ?? name;
@@ -107,7 +107,7 @@ export async function startSlack(options: SlackOptions = {}) {
     async function remove() {
       if (!workspace.visibleIn(channel).some((m) => m.thread_ts === ts)) {
         workspace.messages.delete(ts);
-        return void (await sendEvent({ type: 'message', subtype: 'message_deleted', channel, deleted_ts: ts }));
+        return sendEvent({ type: 'message', subtype: 'message_deleted', channel, deleted_ts: ts });
       }
       Object.assign(message, { subtype: 'tombstone', user: 'USLACKBOT', text: 'This message was deleted.' });
       await sendEvent({ type: 'message', subtype: 'message_changed', channel, ts: workspace.nextTs(), message });

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { showHome } from './answers.ts';
+import { addressOf, type Delivery, type Inbound, idSchema, isServed, parsePayload, viaOf } from './inbound.ts';
+import { isFromBot, isOwn, isSpoken, messageSchema, readMessage } from './message.ts';
+
+const envelopeSchema = z.object({
+  team_id: z.string().nullish(),
+  authorizations: z.array(z.object({ team_id: z.string().nullish() })).nullish(),
+  is_ext_shared_channel: z.boolean().optional(),
+  event: z.looseObject({ type: z.string(), subtype: z.string().nullish() }),
+});
+
+type Envelope = z.infer<typeof envelopeSchema>;
+
+const spokenSchema = messageSchema.extend({ channel: idSchema });
+const deletedSchema = z.object({ channel: idSchema, deleted_ts: idSchema });
+const changedSchema = z.object({ channel: idSchema, message: messageSchema.pick({ ts: true, subtype: true }) });
+const joinedSchema = z.object({
+  channel: idSchema,
+  user: idSchema,
+  inviter: z.string().nullish(),
+  event_ts: z.string().optional(),
+});
+const personSchema = z.object({ channel: idSchema, user: idSchema });
+
+/** A mention arrives twice, as `app_mention` and as `message`, with the same `ts`. The intake keeps one. */
+async function takeMessage(inbound: Inbound, { event, is_ext_shared_channel }: Envelope): Promise<void> {
+  const message = parsePayload(spokenSchema, event);
+  if (isFromBot(message) || isOwn(message, inbound.bot)) return;
+  const { user } = parsePayload(personSchema, event);
+  const { channel, ts, thread_ts } = message;
+  const via = viaOf(inbound, message.user_team ?? message.team);
+  if ((thread_ts ?? ts) === ts) via.isNewThread = 'yes';
+  const address = addressOf(inbound, user, { channel, thread: thread_ts ?? ts, via });
+  inbound.directory.witness(address, is_ext_shared_channel);
+  const { callsBot, ...content } = readMessage(message, inbound.bot);
+  await inbound.intake.message({ address, id: ts, addressed: callsBot || address.isDirect, ...content });
+}
+
+async function store(inbound: Inbound, envelope: Envelope): Promise<void> {
+  const { intake, bot } = inbound;
+  const { event } = envelope;
+  const deleted = (channel: string, ts: string) =>
+    intake.deleted({ platform: 'slack', installation: bot.team, channel }, ts);
+
+  if (event.type === 'member_joined_channel') {
+    const { channel, user, inviter, event_ts } = parsePayload(joinedSchema, event);
+    if (user === bot.user && inviter)
+      await intake.invited(addressOf(inbound, inviter, { channel }), event_ts ?? 'joined');
+  } else if (event.subtype === 'message_deleted') {
+    const { channel, deleted_ts } = parsePayload(deletedSchema, event);
+    await deleted(channel, deleted_ts);
+  } else if (event.subtype === 'message_changed') {
+    // A deleted message that has replies turns into a tombstone.
+    const { channel, message } = parsePayload(changedSchema, event);
+    if (message.subtype === 'tombstone') await deleted(channel, message.ts);
+  } else if ((event.type === 'message' || event.type === 'app_mention') && isSpoken(event)) {
+    await takeMessage(inbound, envelope);
+  }
+}
+
+export async function handleEvent(inbound: Inbound, delivery: Delivery): Promise<void> {
+  const envelope = parsePayload(envelopeSchema, delivery.body);
+  // In a shared channel, the outer team can be the sender's.
+  if (!isServed(inbound, envelope.authorizations?.[0]?.team_id ?? envelope.team_id)) return delivery.ack();
+  if (envelope.event.type === 'app_home_opened' && envelope.event.tab === 'home') {
+    const { user, channel } = parsePayload(personSchema, envelope.event);
+    await delivery.ack();
+    return showHome(inbound, addressOf(inbound, user, { channel, via: { isHome: 'yes' } }));
+  }
+  await store(inbound, envelope);
+  await delivery.ack();
+}

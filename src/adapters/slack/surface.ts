@@ -1,0 +1,181 @@
+import type { Logger } from 'pino';
+import { type Card, textCard } from '../../core/ports/cards.ts';
+import type { Address, IncomingMessage } from '../../core/ports/inbound.ts';
+import { type Content, type Surface, SurfaceError } from '../../core/ports/surface.ts';
+import { clip } from '../../core/text.ts';
+import { createAdviser } from './advice.ts';
+import type { Api } from './api.ts';
+import { drawMessage, signatureOf, withImagesIfAllowed } from './cards.ts';
+import type { Directory } from './directory.ts';
+import { hasCode, hasKind, ignoring } from './errors.ts';
+import { createFiles } from './files.ts';
+import { createHistory, keyed } from './history.ts';
+import { renderMarkdown } from './markdown.ts';
+import type { SlackSettings } from './settings.ts';
+import { createStatus } from './status.ts';
+import { createStreams } from './streams.ts';
+
+/** An edit holds 4,000 bytes. */
+const MAX_BYTES = 3800;
+/** A team may append to its streams 100 times a minute. */
+const UPDATE_GAP_MS = 600;
+const MAX_SHOWN_REQUEST = 2500;
+const ROOT_SEARCH_MS = 24 * 60 * 60_000;
+
+/** Sends a card through a `response_url`: to that person alone, or in place of the message that they clicked. */
+export const respondWith = (api: Api, url: string, { thread }: Address, card: Card, replaces = false): Promise<void> =>
+  withImagesIfAllowed((hasImages) =>
+    api.respond(url, {
+      ...drawMessage({ card }, { thread, hasImages }),
+      response_type: replaces ? undefined : 'ephemeral',
+      replace_original: replaces,
+    }),
+  );
+
+export function createSurface(api: Api, directory: Directory, settings: SlackSettings, log: Logger): Surface {
+  const history = createHistory(api, directory);
+  const status = createStatus(api);
+  const streams = createStreams(api, status);
+
+  async function remove({ channel }: Address, ts: string): Promise<void> {
+    await api.call('a deletion', (slack) => slack.chat.delete({ channel, ts })).catch(ignoring('message_not_found'));
+  }
+
+  /** Slack puts a reply to a deleted message in the channel itself. */
+  async function takeBackIfOrphaned(address: Address, thread: string, ts: string): Promise<void> {
+    const isOrphaned = await api
+      .call('reading the thread', (slack) =>
+        slack.conversations.replies({ channel: address.channel, ts: thread, limit: 1 }),
+      )
+      .then(
+        () => false,
+        (error: unknown) => hasCode(error, 'thread_not_found'),
+      );
+    if (!isOrphaned) return;
+    await remove(address, ts);
+    throw new SurfaceError('unreachable', 'The message that this answers was deleted.');
+  }
+
+  async function post(address: Address, content: Content, metadata: ReturnType<typeof keyed>): Promise<string> {
+    const { channel, thread } = address;
+    const replied = status.replying(address);
+    const { ts, message } = await withImagesIfAllowed((hasImages) =>
+      api.call('a message', (slack) =>
+        slack.chat.postMessage({
+          channel,
+          thread_ts: thread,
+          ...drawMessage(content, { thread, hasImages }),
+          username: content.persona?.name,
+          icon_url: content.persona?.avatarUrl,
+          unfurl_links: false,
+          unfurl_media: false,
+          metadata,
+        }),
+      ),
+    );
+    if (!ts) throw new SurfaceError('unknown', 'Slack gave no id for a message.');
+    replied();
+    if (thread && message && !message.thread_ts) await takeBackIfOrphaned(address, thread, ts);
+    return ts;
+  }
+
+  const update = ({ channel, thread }: Address, ts: string, content: Content): Promise<unknown> =>
+    withImagesIfAllowed((hasImages) => {
+      const { text, blocks } = drawMessage(content, { thread, hasImages });
+      if (content.persona) blocks.unshift(signatureOf(content.persona, { hasImages }));
+      return api.call('an edit', (slack) => slack.chat.update({ channel, ts, text, blocks, parse: 'none' }));
+    });
+
+  const postPrivately = (direct: Address, card: Card): Promise<string> =>
+    post(direct, { card }, keyed('reply', 'private'));
+
+  async function whisperHere(address: Address, card: Card): Promise<unknown> {
+    // Unlike an ephemeral message, a direct one survives a reload.
+    if (address.isDirect) return postPrivately(address, card);
+    const { channel, user, thread, via } = address;
+    // Slack shows nobody an ephemeral message in a thread that has no replies yet.
+    const thread_ts = via?.isNewThread ? undefined : thread;
+    return withImagesIfAllowed((hasImages) =>
+      api.call('a private message', (slack) =>
+        slack.chat.postEphemeral({ channel, user, thread_ts, ...drawMessage({ card }, { thread, hasImages }) }),
+      ),
+    );
+  }
+
+  async function postRoot(
+    address: Address,
+    message: IncomingMessage,
+    askerName: string,
+    isRetry: boolean,
+  ): Promise<Address> {
+    const earlier = isRetry ? await history.listOwn(address, Date.now() - ROOT_SEARCH_MS) : [];
+    const request = clip(await directory.withNames(address, message.text, message.mentions), MAX_SHOWN_REQUEST);
+    const card = textCard(`${askerName} asked: ${request}`);
+    if (message.files?.length) card.push({ type: 'note', text: message.files.map((file) => file.name).join(', ') });
+    const thread =
+      earlier.find(({ key }) => key === message.id)?.id ??
+      (await post(address, { card }, keyed('request', message.id)));
+    return { ...address, thread, via: { ...address.via, isNewThread: 'yes' } };
+  }
+
+  return {
+    maxSize: MAX_BYTES,
+    measure: (rendered) => Buffer.byteLength(rendered),
+    render: renderMarkdown,
+    pace: ({ installation }) => ({ key: `slack:${installation}`, gapMs: UPDATE_GAP_MS }),
+
+    post: (address, content, key) => post(address, content, keyed('reply', key)),
+
+    async edit(address, ts, content) {
+      try {
+        await update(address, ts, content);
+      } catch (error) {
+        // A process that died left its stream open.
+        if (!hasCode(error, 'streaming_state_conflict')) throw error;
+        await streams.stop(address, ts, '').catch(ignoring('message_not_in_streaming_state'));
+        await update(address, ts, content);
+      }
+    },
+
+    remove,
+    streams,
+
+    async whisper(address, card) {
+      try {
+        await whisperHere(address, card);
+      } catch (error) {
+        if (!hasKind(error, 'unreachable')) throw error;
+        const sendDirect = async () => postPrivately(await directory.openDirect(address), card);
+        const url = address.via?.responseUrl;
+        await (url ? respondWith(api, url, address, card).catch(sendDirect) : sendDirect());
+      }
+    },
+    whispersQuietly: true,
+
+    async react({ channel }, timestamp) {
+      await api
+        .call('a reaction', (slack) => slack.reactions.add({ channel, timestamp, name: '+1' }))
+        .catch(ignoring('already_reacted'));
+    },
+
+    showWorking: (address, isWorking) => status.show(address, isWorking),
+
+    async openThread(message, askerName, isRetry) {
+      try {
+        return await postRoot(message.address, message, askerName, isRetry);
+      } catch (error) {
+        // Nobody can invite the bot to a direct message between people, so the answer goes to the asker alone.
+        if (!message.address.isDirect || !hasKind(error, 'unreachable')) throw error;
+        return postRoot(await directory.openDirect(message.address), message, askerName, isRetry);
+      }
+    },
+
+    openDirect: directory.openDirect,
+    profile: directory.profile,
+    nameOf: directory.nameOf,
+    describeChannel: directory.describeChannel,
+    adviseOnTrigger: createAdviser(api),
+    ...history,
+    ...createFiles(api, settings, log),
+  };
+}
