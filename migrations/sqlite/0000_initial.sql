@@ -161,7 +161,9 @@ CREATE TABLE `runs` (
 	`worked_ms` integer NOT NULL,
 	`result` text,
 	`error` text,
-	`is_due` integer NOT NULL,
+	`wakes` integer NOT NULL,
+	`wake_at` integer,
+	`pinned_to` text,
 	`owner` text,
 	`epoch` integer NOT NULL,
 	`cancel` text,
@@ -173,13 +175,16 @@ CREATE INDEX `runs_by_session` ON `runs` (`session_id`,`created_at`);--> stateme
 CREATE INDEX `runs_by_time` ON `runs` (`workspace_id`,`created_at`);--> statement-breakpoint
 CREATE INDEX `runs_by_person` ON `runs` (`person_id`,`created_at`);--> statement-breakpoint
 CREATE INDEX `runs_by_parent` ON `runs` (`parent_id`);--> statement-breakpoint
-CREATE INDEX `runs_due` ON `runs` (`is_due`);--> statement-breakpoint
+CREATE INDEX `runs_due` ON `runs` (`wakes`);--> statement-breakpoint
+CREATE INDEX `runs_by_wake_time` ON `runs` (`wake_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_pin` ON `runs` (`pinned_to`);--> statement-breakpoint
 CREATE TABLE `tool_calls` (
 	`run_id` text NOT NULL,
 	`call_id` text NOT NULL,
 	`workspace_id` text NOT NULL,
 	`state` text NOT NULL,
 	`result` text,
+	`waits_until` integer,
 	PRIMARY KEY(`run_id`, `call_id`)
 );
 --> statement-breakpoint
