@@ -1,0 +1,88 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { ModelReply, StopReason, Usage } from '../../core/ports/models.ts';
+import { reportedError, type Vendor } from '../failures.ts';
+import type { ReplyReader } from '../stream-reply.ts';
+import { assistantEntry, inputObject, parseInput, usableCalls } from '../transcript.ts';
+
+export const ANTHROPIC: Vendor = { name: 'Anthropic', keyVariable: 'ANTHROPIC_API_KEY' };
+
+const STOPS: Record<string, StopReason> = {
+  end_turn: 'done',
+  stop_sequence: 'done',
+  tool_use: 'tool_calls',
+  max_tokens: 'output_cap',
+  pause_turn: 'paused',
+  refusal: 'refused',
+  model_context_window_exceeded: 'context_full',
+  schema_enforcement_failed: 'discarded',
+} satisfies Record<Anthropic.StopReason, StopReason>;
+
+export class MessageReader implements ReplyReader {
+  readonly #model: string;
+  readonly #onText: (delta: string) => void;
+  readonly #blocks: Anthropic.ContentBlock[] = [];
+  readonly #inputJson: string[] = [];
+  readonly #usage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+  #stop: StopReason | undefined;
+
+  constructor(model: string, onText: (delta: string) => void) {
+    this.#model = model;
+    this.#onText = onText;
+  }
+
+  read(data: string): void {
+    const event = JSON.parse(data) as Anthropic.RawMessageStreamEvent | { type: 'error' };
+    if (event.type === 'content_block_delta') this.#append(event);
+    else if (event.type === 'content_block_start') this.#blocks[event.index] = event.content_block;
+    else if (event.type === 'message_start') this.#count(event.message.usage);
+    else if (event.type === 'error') throw reportedError(ANTHROPIC, event);
+    else if (event.type === 'message_delta') {
+      this.#count(event.usage);
+      if (event.delta.stop_reason) this.#stop = STOPS[event.delta.stop_reason] ?? 'discarded';
+    }
+  }
+
+  #append({ index, delta }: Anthropic.RawContentBlockDeltaEvent): void {
+    const block = this.#blocks[index];
+    if (delta.type === 'text_delta' && block?.type === 'text') {
+      block.text += delta.text;
+      this.#onText(delta.text);
+    } else if (delta.type === 'input_json_delta') {
+      this.#inputJson[index] = (this.#inputJson[index] ?? '') + delta.partial_json;
+    } else if (block?.type === 'thinking') {
+      if (delta.type === 'thinking_delta') block.thinking += delta.thinking;
+      if (delta.type === 'signature_delta') block.signature = delta.signature;
+    }
+  }
+
+  /** Counts are totals so far, and an event may leave any of them out. */
+  #count(counts: Partial<Anthropic.MessageDeltaUsage> = {}): void {
+    const usage = this.#usage;
+    usage.input = counts.input_tokens ?? usage.input;
+    usage.cacheRead = counts.cache_read_input_tokens ?? usage.cacheRead;
+    usage.cacheWrite = counts.cache_creation_input_tokens ?? usage.cacheWrite;
+    usage.output = counts.output_tokens ?? usage.output;
+  }
+
+  finish(): ModelReply | undefined {
+    const stop = this.#stop;
+    if (!stop) return undefined;
+    const calls = this.#blocks.flatMap((block, index) =>
+      block.type === 'tool_use'
+        ? { id: block.id, name: block.name, input: parseInput(this.#inputJson[index] ?? '') }
+        : [],
+    );
+    const toolCalls = usableCalls(calls, stop);
+    // Only what Claude takes back: no blank text, no call that will get no result, and no thinking at the end.
+    const blocks = this.#blocks.flatMap((block): Anthropic.ContentBlock[] => {
+      if (block.type !== 'tool_use') return block.type === 'text' && !block.text.trim() ? [] : [block];
+      const call = toolCalls.find(({ id }) => id === block.id);
+      return call ? [{ ...block, input: inputObject(call.input) }] : [];
+    });
+    while (blocks.at(-1)?.type.includes('thinking')) blocks.pop();
+    const text = this.#blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    const thinking = this.#blocks.flatMap((block) => (block.type === 'thinking' && block.thinking) || []).join('\n\n');
+    const entry = assistantEntry({ text, thinking, toolCalls, stop, raw: { model: this.#model, blocks } });
+    return { entry, usage: this.#usage };
+  }
+}

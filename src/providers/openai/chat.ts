@@ -1,0 +1,110 @@
+import type OpenAI from 'openai';
+import { newId } from '../../core/ids.ts';
+import type { Entry, ModelRequest, StopReason } from '../../core/ports/models.ts';
+import { reportedError, type Vendor } from '../failures.ts';
+import { enforceableSchema } from '../output-schema.ts';
+import type { ReplyReader } from '../stream-reply.ts';
+import { assistantEntry, inputObject, parseInput, tidy, usableCalls, wellFormed } from '../transcript.ts';
+
+export const LOCAL: Vendor = { name: 'The server at OPENAI_BASE_URL', keyVariable: 'OPENAI_API_KEY' };
+
+const STOPS: Record<string, StopReason> = {
+  length: 'output_cap',
+  content_filter: 'refused',
+  abort: 'discarded',
+  error: 'discarded',
+};
+
+type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning?: string; reasoning_content?: string };
+
+function messagesOf(entries: Entry[]): OpenAI.ChatCompletionMessageParam[] {
+  const messages: OpenAI.ChatCompletionMessageParam[] = [];
+  for (const entry of tidy(entries)) {
+    if (entry.role === 'tool') {
+      for (const { callId, text } of entry.results)
+        messages.push({ role: 'tool', tool_call_id: callId, content: text });
+      continue;
+    }
+    // Many chat templates insist that roles alternate.
+    const earlier = messages.at(-1)?.role === entry.role ? `${messages.pop()?.content as string}\n\n` : '';
+    const calls = (entry.role === 'assistant' ? entry.toolCalls : []).map(({ id, name, input }) => ({
+      id,
+      type: 'function' as const,
+      function: { name, arguments: JSON.stringify(inputObject(input)) },
+    }));
+    messages.push({
+      role: entry.role,
+      content: earlier + wellFormed(entry.text),
+      ...(calls.length > 0 && { tool_calls: calls }),
+    });
+  }
+  return messages;
+}
+
+export function chatRequest(id: string, request: ModelRequest): OpenAI.ChatCompletionCreateParamsStreaming {
+  const tools = request.tools.map(({ name, description, inputSchema }) => ({
+    type: 'function' as const,
+    function: { name, description, parameters: inputSchema },
+  }));
+  // A local server holds the whole reply to the schema, which would leave no way to call a tool.
+  const schema = tools.length === 0 ? enforceableSchema(request.outputSchema) : undefined;
+  return {
+    model: id,
+    stream: true,
+    stream_options: { include_usage: true },
+    messages: [{ role: 'system', content: wellFormed(request.system) }, ...messagesOf(request.entries)],
+    tools: tools.length > 0 ? tools : undefined,
+    max_tokens: request.maxOutputTokens,
+    temperature: request.temperature,
+    response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', schema, strict: true } },
+  };
+}
+
+const estimateTokens = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
+
+/** Where a server reports no usage it is estimated, on the high side, so that a priced model is never free. */
+export function chatReader(sent: OpenAI.ChatCompletionCreateParams, onText: (delta: string) => void): ReplyReader {
+  const calls = new Map<number, { name: string; json: string }>();
+  let text = '';
+  let thinking = '';
+  let stop: StopReason | undefined;
+  let counts: OpenAI.CompletionUsage | null | undefined;
+  return {
+    read(data) {
+      if (data === '[DONE]') return;
+      const chunk = JSON.parse(data) as Partial<OpenAI.ChatCompletionChunk> & { error?: unknown };
+      if (chunk.error) throw reportedError(LOCAL, chunk.error);
+      counts = chunk.usage ?? counts;
+      const choice = chunk.choices?.[0];
+      if (choice?.finish_reason) stop = STOPS[choice.finish_reason] ?? 'done';
+      const delta: Delta = choice?.delta ?? {};
+      thinking += delta.reasoning_content ?? delta.reasoning ?? '';
+      if (delta.content) {
+        text += delta.content;
+        onText(delta.content);
+      }
+      for (const { index, function: part } of delta.tool_calls ?? []) {
+        const { name, json } = calls.get(index) ?? { name: '', json: '' };
+        calls.set(index, { name: part?.name || name, json: json + (part?.arguments ?? '') });
+      }
+    },
+    finish() {
+      if (!stop) return undefined;
+      // Local servers leave ids out or repeat them from one reply to the next.
+      const written = [...calls.values()].map(({ name, json }) => ({
+        id: newId('call'),
+        name,
+        input: parseInput(json),
+      }));
+      const cacheRead = counts?.prompt_tokens_details?.cached_tokens ?? 0;
+      const input = (counts?.prompt_tokens ?? estimateTokens(sent)) - cacheRead;
+      const output =
+        counts?.completion_tokens ?? Math.min(estimateTokens([text, thinking, written]), sent.max_tokens ?? Infinity);
+      const raw = { model: sent.model, blocks: [] };
+      return {
+        entry: assistantEntry({ text, thinking, toolCalls: usableCalls(written, stop), stop, raw }),
+        usage: { input, cacheRead, cacheWrite: 0, output },
+      };
+    },
+  };
+}

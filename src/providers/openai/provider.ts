@@ -1,0 +1,64 @@
+import OpenAI from 'openai';
+import { leanFetch } from '../../transport/lean-fetch.ts';
+import { toModelError } from '../failures.ts';
+import { type Connection, isOpenAiModel, LIST_TIMEOUT_MS, type Provider } from '../provider.ts';
+import { streamReply } from '../stream-reply.ts';
+import { chatReader, chatRequest, LOCAL } from './chat.ts';
+import { OPENAI, responsesReader, responsesRequest } from './responses.ts';
+
+const NOT_FOR_CHAT = /audio|realtime|image|tts|transcribe|embed|search|moderation|whisper|dall-e|turbo-instruct/;
+
+/** With the fields that OpenAI, vLLM and other servers add. */
+type Listed = OpenAI.Model & { shutdown_date?: string | null; max_model_len?: number; context_length?: number };
+
+function outputLimit(id: string): number {
+  if (!isOpenAiModel(id)) return 8192;
+  if (/^gpt-(3|4$|4-)/.test(id)) return 4096;
+  return /^(gpt-4|ft:)|chat/.test(id) ? 16_384 : 64_000;
+}
+
+export function connect({ apiKey, baseUrl }: Connection): Provider {
+  const client = new OpenAI({
+    // The SDK insists on a key; a local server ignores it.
+    apiKey: apiKey || 'none',
+    baseURL: baseUrl ?? 'https://api.openai.com/v1',
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+    fetch: leanFetch,
+    maxRetries: 0,
+    logLevel: 'off',
+  });
+  let listed: Listed[] = [];
+  return {
+    async list() {
+      try {
+        listed = (await client.models.list({ timeout: LIST_TIMEOUT_MS })).data;
+      } catch (error) {
+        throw toModelError(apiKey ? OPENAI : LOCAL, error);
+      }
+      return listed
+        .filter(({ id }) => (baseUrl || isOpenAiModel(id)) && !NOT_FOR_CHAT.test(id))
+        .map(({ id, shutdown_date }) => ({ id, retiresAt: shutdown_date ? Date.parse(shutdown_date) : undefined }));
+    },
+    open(id) {
+      const info = listed.find((model) => model.id === id);
+      return {
+        contextTokens: info?.max_model_len ?? info?.context_length,
+        maxOutputTokens: outputLimit(id),
+        call(request, { signal, onText }) {
+          if (isOpenAiModel(id)) {
+            return streamReply(OPENAI, signal, responsesReader(id, onText), (options) =>
+              client.responses.create(responsesRequest(id, request), options),
+            );
+          }
+          const body = chatRequest(id, request);
+          return streamReply(LOCAL, signal, chatReader(body, onText), (options) =>
+            client.chat.completions.create(body, options),
+          );
+        },
+      };
+    },
+  };
+}

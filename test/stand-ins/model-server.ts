@@ -1,0 +1,88 @@
+import { hash } from 'node:crypto';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sendJson, serveLoopback } from '../support/loopback.ts';
+import type { ModelStandIn, Script, Scripted } from '../support/model-script.ts';
+
+export const tokensOf = (value) =>
+  Math.ceil(Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value)) / 4);
+export const digest = (...values) => hash('sha256', JSON.stringify(values));
+export const TOOL_NAME = /^[\w-]{1,64}$/;
+
+class Violation extends Error {}
+export function must(condition, message: string) {
+  if (!condition) throw new Violation(message);
+}
+
+/** The scripted reply, cut to the output cap. A cut reply keeps its last call half written. */
+function fit(scripted: Scripted, cap: number, id: number) {
+  let deltas = [scripted.text ?? []].flat().filter(Boolean);
+  const calls = (scripted.calls ?? []).map(({ name, input }, i) => ({
+    id: `call_${id}_${i}`,
+    name,
+    json: typeof input === 'string' ? input : JSON.stringify(input),
+  }));
+  const written = (scripted.thinking ?? '') + deltas.join('') + calls.map((call) => call.json).join('');
+  const needed = scripted.outputTokens ?? Math.max(1, tokensOf(written));
+  const isCut = needed > cap;
+  const last = calls.at(-1);
+  if (isCut && last) last.json = last.json.slice(0, last.json.length / 2);
+  if (isCut && tokensOf(deltas.join('')) > cap) deltas = [deltas.join('').slice(0, cap * 4)];
+  async function sendText(send) {
+    const start = performance.now();
+    for (const [i, delta] of deltas.entries()) {
+      if (scripted.hold?.after === i) await scripted.hold.until;
+      const wait = start + i * (scripted.deltaMs ?? 0) - performance.now();
+      if (wait > 0) await sleep(wait);
+      send(delta);
+    }
+    if (scripted.hold && scripted.hold.after >= deltas.length) await scripted.hold.until;
+  }
+  return { ...scripted, id, text: deltas.join(''), calls, isCut, output: Math.min(needed, cap), sendText };
+}
+
+/** What the providers' stand-ins share. `dialect` checks a request, bills it and writes the reply. */
+export async function serveModel(script: Script = () => ({ text: 'Hello.' }), dialect): Promise<ModelStandIn> {
+  const server = await serveLoopback(async (request, response) => {
+    const refuse = (kind, message?) => {
+      const [status, error] = dialect.refusal(kind, message);
+      sendJson(response, status, { type: 'error', error }, kind === 'rate_limited' ? { 'retry-after': '1' } : {});
+    };
+    if (dialect.apiKey && request.headers.authorization !== `Bearer ${dialect.apiKey}`) return refuse('bad_key');
+    const path = request.url.split('?')[0];
+    if (path === '/v1/models') return sendJson(response, 200, { data: dialect.models, has_more: false });
+    let asked;
+    try {
+      must(path === dialect.path, `no such path: ${path}`);
+      const body: any = await json(request);
+      if (!dialect.models.some(({ id }) => id === body.model)) return refuse('no_model');
+      must(body.stream === true, 'only streams are served');
+      must(!/(?<!\\)\\ud[89a-f]/.test(JSON.stringify(body)), 'lone surrogate in the body');
+      asked = { model: body.model, body, ...dialect.check(body) };
+    } catch (error) {
+      standIn.violations.push(error instanceof Violation ? error.message : String(error));
+      return refuse('invalid', error.message);
+    }
+    if (dialect.sizeOf(asked.body) > dialect.contextTokens) return refuse('context_full');
+    const id = standIn.requests.push(asked);
+    const scripted = await standIn.script(asked);
+    if (scripted.firstTokenMs) await sleep(scripted.firstTokenMs);
+    if (scripted.refuse) return refuse(scripted.refuse);
+    const reply = fit(scripted, asked.maxOutputTokens, id);
+    asked.usage = { ...dialect.bill(asked.body), output: reply.output };
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+    await dialect.write(asked, reply, (event) => {
+      const data = typeof event === 'string' ? event : JSON.stringify(event);
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`);
+    });
+    response.end();
+  });
+  const standIn: ModelStandIn = {
+    env: dialect.env(server.url),
+    script,
+    requests: [],
+    violations: [],
+    close: server.close,
+  };
+  return standIn;
+}
