@@ -60,13 +60,21 @@ describe('messages', () => {
     expect(await surface.listOwn(address, 0)).toEqual([{ id: posted.id, key: 'key1' }, { id: streamed.id }]);
   });
 
+  it('count as too long when their Markdown expands into too many blocks', async () => {
+    const { slack, surface, ask } = await connect();
+    const { address } = await ask();
+    slack.intercept = () => 'invalid_blocks';
+    await expect(surface.post(address, { text: '# A\n'.repeat(60) }, 'k')).rejects.toMatchObject({ kind: 'too_long' });
+  });
+
   it('never land in the channel when their thread has been deleted', async () => {
     const { slack, surface, ask, intake } = await connect();
     const { address, thread } = await ask();
     intake.deleted = async () => {};
     await thread.delete();
     await expect(surface.post(address, { text: 'Late' }, 'k')).rejects.toMatchObject(failure('unreachable', 'deleted'));
-    expect(slack.inChannel()).toEqual([]);
+    await surface.whisper(address, textCard('I could not post.'));
+    expect([...slack.inChannel(), ...slack.privately('Ada')]).toEqual([]);
   });
 });
 

@@ -7,7 +7,7 @@ import type { Address } from '../../core/ports/inbound.ts';
 import { drawCard, withImagesIfAllowed } from './cards.ts';
 import { cardView, formView, packOrigin } from './forms.ts';
 import type { Inbound } from './inbound.ts';
-import { respondWith } from './surface.ts';
+import { respondWith } from './whisper.ts';
 
 /** What Slack lends for answering one interaction. */
 export interface Means {

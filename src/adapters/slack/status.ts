@@ -18,31 +18,33 @@ export function createStatus(api: Api): Status {
   });
   const keyOf = ({ channel, thread }: Address): string => `${channel} ${thread}`;
 
-  return {
-    async show(address, isWorking) {
-      const { channel, thread } = address;
-      if (!thread) return;
-      const set = (status: string) =>
-        api.call('a status', (slack) =>
-          slack.assistant.threads.setStatus({ channel_id: channel, thread_ts: thread, status }),
-        );
-      if (isWorking) {
-        const line = { isShown: false, setting: set('is working…') };
-        lines.set(keyOf(address), line);
-        await line.setting;
-        line.isShown = true;
-        return;
-      }
-      const line = lines.get(keyOf(address));
-      lines.delete(keyOf(address));
-      await line?.setting.then(() => set(''));
-    },
+  async function show(address: Address, isWorking: boolean): Promise<void> {
+    const { channel, thread } = address;
+    if (!thread) return;
+    const set = (status: string) =>
+      api.call('a status', (slack) =>
+        slack.assistant.threads.setStatus({ channel_id: channel, thread_ts: thread, status }),
+      );
+    if (isWorking) {
+      const line = { isShown: false, setting: set('is working…') };
+      lines.set(keyOf(address), line);
+      await line.setting;
+      line.isShown = true;
+      return;
+    }
+    const line = lines.get(keyOf(address));
+    lines.delete(keyOf(address));
+    await line?.setting.then(() => set(''));
+  }
 
+  return {
+    show,
     replying(address) {
-      // A line that is still on its way may land after the reply, and then stays.
+      // A line that is still on its way may land after the reply, and would then stay.
       const willClear = lines.get(keyOf(address))?.isShown;
       return () => {
         if (willClear) lines.delete(keyOf(address));
+        else show(address, false).catch(() => {});
       };
     },
   };

@@ -1,19 +1,21 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import { type Card, textCard } from '../../core/ports/cards.ts';
+import { textCard } from '../../core/ports/cards.ts';
 import type { Address, IncomingMessage } from '../../core/ports/inbound.ts';
-import { type Content, type Surface, SurfaceError } from '../../core/ports/surface.ts';
+import type { Surface } from '../../core/ports/surface.ts';
 import { clip } from '../../core/text.ts';
 import { createAdviser } from './advice.ts';
 import type { Api } from './api.ts';
-import { drawMessage, signatureOf, withImagesIfAllowed } from './cards.ts';
 import type { Directory } from './directory.ts';
 import { hasCode, hasKind, ignoring } from './errors.ts';
 import { createFiles } from './files.ts';
 import { createHistory, keyed } from './history.ts';
 import { renderMarkdown } from './markdown.ts';
+import { createPosting } from './posting.ts';
 import type { SlackSettings } from './settings.ts';
 import { createStatus } from './status.ts';
 import { createStreams } from './streams.ts';
+import { createWhisper } from './whisper.ts';
 
 /** An edit holds 4,000 bytes. */
 const MAX_BYTES = 3800;
@@ -22,21 +24,10 @@ const UPDATE_GAP_MS = 600;
 const MAX_SHOWN_REQUEST = 2500;
 const ROOT_SEARCH_MS = 24 * 60 * 60_000;
 
-/** Sends a card through a `response_url`: to that person alone, or in place of the message that they clicked. */
-export const respondWith = (api: Api, url: string, { thread }: Address, card: Card, replaces = false): Promise<void> =>
-  withImagesIfAllowed((hasImages) =>
-    api.respond(url, {
-      ...drawMessage({ card }, { thread, hasImages }),
-      response_type: replaces ? undefined : 'ephemeral',
-      replace_original: replaces,
-    }),
-  );
-
 export function createSurface(api: Api, directory: Directory, settings: SlackSettings, log: Logger): Surface {
   const history = createHistory(api, directory);
   const status = createStatus(api);
   const streams = createStreams(api, status);
-
   async function remove({ channel }: Address, ts: string): Promise<void> {
     await api.call('a deletion', (slack) => slack.chat.delete({ channel, ts })).catch(ignoring('message_not_found'));
   }
@@ -86,22 +77,6 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
       return api.call('an edit', (slack) => slack.chat.update({ channel, ts, text, blocks, parse: 'none' }));
     });
 
-  const postPrivately = (direct: Address, card: Card): Promise<string> =>
-    post(direct, { card }, keyed('reply', 'private'));
-
-  async function whisperHere(address: Address, card: Card): Promise<unknown> {
-    // Unlike an ephemeral message, a direct one survives a reload.
-    if (address.isDirect) return postPrivately(address, card);
-    const { channel, user, thread, via } = address;
-    // Slack shows nobody an ephemeral message in a thread that has no replies yet.
-    const thread_ts = via?.isNewThread ? undefined : thread;
-    return withImagesIfAllowed((hasImages) =>
-      api.call('a private message', (slack) =>
-        slack.chat.postEphemeral({ channel, user, thread_ts, ...drawMessage({ card }, { thread, hasImages }) }),
-      ),
-    );
-  }
-
   async function postRoot(
     address: Address,
     message: IncomingMessage,
@@ -114,7 +89,7 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
     if (message.files?.length) card.push({ type: 'note', text: message.files.map((file) => file.name).join(', ') });
     const thread =
       earlier.find(({ key }) => key === message.id)?.id ??
-      (await post(address, { card }, keyed('request', message.id)));
+      (await posting.post(address, { card }, keyed('request', message.id)));
     return { ...address, thread, via: { ...address.via, isNewThread: 'yes' } };
   }
 
@@ -124,31 +99,16 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
     render: renderMarkdown,
     pace: ({ installation }) => ({ key: `slack:${installation}`, gapMs: UPDATE_GAP_MS }),
 
-    post: (address, content, key) => post(address, content, keyed('reply', key)),
-
-    async edit(address, ts, content) {
-      try {
-        await update(address, ts, content);
-      } catch (error) {
-        // A process that died left its stream open.
-        if (!hasCode(error, 'streaming_state_conflict')) throw error;
-        await streams.stop(address, ts, '').catch(ignoring('message_not_in_streaming_state'));
-        await update(address, ts, content);
-      }
+    post: (address, content, key) => posting.post(address, content, keyed('reply', key)).catch(noteDeletion(address)),
+    edit: posting.edit,
+    remove: posting.remove,
+    streams: {
+      ...streams,
+      start: (address, text, persona) => streams.start(address, text, persona).catch(noteDeletion(address)),
     },
 
-    remove,
-    streams,
-
     async whisper(address, card) {
-      try {
-        await whisperHere(address, card);
-      } catch (error) {
-        if (!hasKind(error, 'unreachable')) throw error;
-        const sendDirect = async () => postPrivately(await directory.openDirect(address), card);
-        const url = address.via?.responseUrl;
-        await (url ? respondWith(api, url, address, card).catch(sendDirect) : sendDirect());
-      }
+      if (!deletedThreads.has(`${address.channel} ${address.thread}`)) await whisper(address, card);
     },
     whispersQuietly: true,
 
