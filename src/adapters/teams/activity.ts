@@ -61,6 +61,15 @@ export function addressOf(activity: Activity, tenantId: string): Address {
     thread,
     user: activity.from.id,
     isDirect: conversation.conversationType === 'personal',
-    via: channelData?.channel?.type === 'shared' ? { serviceUrl, sharedChannel: channel } : { serviceUrl },
+    // Each holds the id that it is true of, since the core may reuse `via` for another channel.
+    via: {
+      serviceUrl,
+      ...(channelData?.channel?.type === 'shared' && { sharedChannel: channel }),
+      ...(!isInChannel(activity) && { chat: channel }),
+    },
   };
 }
+
+/** A targeted message cannot be replied to, so one at the top of a channel is the root of no thread. */
+export const besideTargeted = (address: Address, targetedId: string | null | undefined): Address =>
+  address.thread === targetedId ? { ...address, thread: undefined } : address;

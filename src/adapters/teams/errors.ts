@@ -4,8 +4,6 @@ import { SurfaceError, type SurfaceFailure } from '../../core/ports/surface.ts';
 import { oneLine } from '../../core/text.ts';
 import { NetworkError } from '../../transport/lean-fetch.ts';
 
-export const DEFAULT_WAIT_MS = 2000;
-
 const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string().default('') }) });
 
 function kindOf(status: number, code: string): SurfaceFailure {
@@ -21,7 +19,7 @@ function kindOf(status: number, code: string): SurfaceFailure {
 export async function failureOf(response: Response): Promise<SurfaceError> {
   const body: unknown = await response.json().catch(() => undefined);
   const { code = '', message = '' } = errorBody.safeParse(body).data?.error ?? {};
-  const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || DEFAULT_WAIT_MS;
+  const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || undefined;
   const text = oneLine(`Teams answered ${response.status} ${code} ${message}`, 300);
   return new SurfaceError(kindOf(response.status, code), text, { retryAfterMs });
 }
@@ -29,9 +27,10 @@ export async function failureOf(response: Response): Promise<SurfaceError> {
 /** For a call that got no answer, or one that could not be read. */
 export function asSurfaceError(error: unknown): SurfaceError {
   if (error instanceof SurfaceError) return error;
+  // With no connection nothing happened, as under a rate limit, and a retry cannot post twice.
   const kind = error instanceof NetworkError && !error.wasSent ? 'rate_limited' : 'unknown';
   const text = `Teams gave no usable answer: ${messageOf(error)}`;
-  return new SurfaceError(kind, text, { retryAfterMs: DEFAULT_WAIT_MS, cause: error });
+  return new SurfaceError(kind, text, { cause: error });
 }
 
 export const isFailure = (error: unknown, ...kinds: SurfaceFailure[]): error is SurfaceError =>

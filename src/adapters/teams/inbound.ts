@@ -4,10 +4,11 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { type Answer, textAnswer, textCard } from '../../core/ports/cards.ts';
 import type { Address, Intake } from '../../core/ports/inbound.ts';
-import { type Activity, isFromBot } from './activity.ts';
+import { backoffMs } from '../../core/wait.ts';
+import { type Activity, besideTargeted, isFromBot } from './activity.ts';
 import { ADAPTIVE_CARD, cardBody, drawCard } from './cards.ts';
 import type { Connector } from './connector.ts';
-import { DEFAULT_WAIT_MS, isFailure } from './errors.ts';
+import { isFailure } from './errors.ts';
 import { drawForm, valuesOf } from './forms.ts';
 import { toCommand, toMessage } from './message.ts';
 import { deliverFile } from './uploads.ts';
@@ -15,6 +16,7 @@ import { deliverFile } from './uploads.ts';
 /** After five seconds Teams shows an error, sends the click again and ignores the first answer. */
 const CLICK_DEADLINE_MS = 3500;
 const ANSWER_ATTEMPTS = 4;
+const RETRY_MS = 250;
 const CONTROL_COMMANDS = ['crew', 'model', 'new'];
 const NOT_STORED = 'I could not save your message, so I will not answer it. Please send it again.';
 
@@ -101,11 +103,12 @@ export class Inbound {
     this.#later(deliverFile(this.#connector, address, activity));
   }
 
-  async #click(activity: Activity, address: Address): Promise<object> {
+  async #click(activity: Activity, cardAddress: Address): Promise<object> {
     const { data } = clickSchema.safeParse(activity.value);
     if (!data) return toast('This button no longer works.');
     const { crewcall, ...inputs } = data.action.data;
     const { action, isPrivate, fields } = crewcall;
+    const address = isPrivate ? besideTargeted(cardAddress, activity.replyToId) : cardAddress;
     const answering = fields
       ? this.#intake.submit(address, activity.id, action, valuesOf(fields, inputs))
       : this.#intake.click(address, activity.id, action);
@@ -127,7 +130,7 @@ export class Inbound {
       } catch (error) {
         // A private answer seen twice is better than one never seen.
         if (attempt === ANSWER_ATTEMPTS || !isFailure(error, 'rate_limited', 'unknown')) throw error;
-        await sleep(error.retryAfterMs ?? DEFAULT_WAIT_MS);
+        await sleep(error.retryAfterMs ?? backoffMs(RETRY_MS, attempt));
       }
     }
   }

@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import type { Address, IncomingMessage, Quote } from '../../core/ports/inbound.ts';
-import { type Activity, type Entity, isInChannel } from './activity.ts';
+import { type Activity, besideTargeted, type Entity, isInChannel } from './activity.ts';
 import { filesOf } from './files.ts';
 import { isRich, readHtml } from './html.ts';
 
@@ -79,13 +79,11 @@ export function toCommand(message: IncomingMessage, commandNames: string[]): Inc
   const { address, id, text } = message;
   const word = text.split(/\s/, 1)[0]?.toLowerCase();
   const isNamed = commandNames.some((name) => name.toLowerCase() === word);
-  // A targeted message cannot be replied to, so it is no root for a thread.
-  const needsThread = address.thread === id;
   return {
     ...message,
-    address: needsThread ? { ...address, thread: undefined } : address,
+    address: besideTargeted(address, id),
     isCommand: true,
-    needsThread,
+    needsThread: address.thread === id,
     addressed: true,
     text: text.startsWith('/') ? text : `${isNamed ? '/' : '/crew '}${text}`.trimEnd(),
   };

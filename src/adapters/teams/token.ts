@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 import { SurfaceError } from '../../core/ports/surface.ts';
 import { oneLine } from '../../core/text.ts';
 import { leanFetch } from '../../transport/lean-fetch.ts';
-import { DEFAULT_WAIT_MS, isFailure } from './errors.ts';
+import { isFailure } from './errors.ts';
 import type { TeamsSettings } from './settings.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -34,9 +34,7 @@ export class BotToken {
       // Without a token nothing was sent, so a retry is safe.
       const failure = isFailure(error, 'refused')
         ? error
-        : new SurfaceError('rate_limited', `Could not reach Microsoft Entra: ${messageOf(error)}`, {
-            retryAfterMs: DEFAULT_WAIT_MS,
-          });
+        : new SurfaceError('rate_limited', `Could not reach Microsoft Entra: ${messageOf(error)}`);
       this.trouble = failure.message;
       throw failure;
     });
