@@ -28,54 +28,17 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
   const history = createHistory(api, directory);
   const status = createStatus(api);
   const streams = createStreams(api, status);
-  async function remove({ channel }: Address, ts: string): Promise<void> {
-    await api.call('a deletion', (slack) => slack.chat.delete({ channel, ts })).catch(ignoring('message_not_found'));
-  }
+  const posting = createPosting(api, status, streams);
+  const whisper = createWhisper(api, directory, posting);
 
-  /** Slack puts a reply to a deleted message in the channel itself. */
-  async function takeBackIfOrphaned(address: Address, thread: string, ts: string): Promise<void> {
-    const isOrphaned = await api
-      .call('reading the thread', (slack) =>
-        slack.conversations.replies({ channel: address.channel, ts: thread, limit: 1 }),
-      )
-      .then(
-        () => false,
-        (error: unknown) => hasCode(error, 'thread_not_found'),
-      );
-    if (!isOrphaned) return;
-    await remove(address, ts);
-    throw new SurfaceError('unreachable', 'The message that this answers was deleted.');
-  }
-
-  async function post(address: Address, content: Content, metadata: ReturnType<typeof keyed>): Promise<string> {
-    const { channel, thread } = address;
-    const replied = status.replying(address);
-    const { ts, message } = await withImagesIfAllowed((hasImages) =>
-      api.call('a message', (slack) =>
-        slack.chat.postMessage({
-          channel,
-          thread_ts: thread,
-          ...drawMessage(content, { thread, hasImages }),
-          username: content.persona?.name,
-          icon_url: content.persona?.avatarUrl,
-          unfurl_links: false,
-          unfurl_media: false,
-          metadata,
-        }),
-      ),
-    );
-    if (!ts) throw new SurfaceError('unknown', 'Slack gave no id for a message.');
-    replied();
-    if (thread && message && !message.thread_ts) await takeBackIfOrphaned(address, thread, ts);
-    return ts;
-  }
-
-  const update = ({ channel, thread }: Address, ts: string, content: Content): Promise<unknown> =>
-    withImagesIfAllowed((hasImages) => {
-      const { text, blocks } = drawMessage(content, { thread, hasImages });
-      if (content.persona) blocks.unshift(signatureOf(content.persona, { hasImages }));
-      return api.call('an edit', (slack) => slack.chat.update({ channel, ts, text, blocks, parse: 'none' }));
-    });
+  // A send can find a request deleted before the event says so. Its asker is then owed no word of the failure.
+  const deletedThreads = new LRUCache<string, true>({ max: 1000 });
+  const noteDeletion =
+    ({ channel, thread }: Address) =>
+    (error: unknown): never => {
+      if (hasCode(error, 'thread_not_found', 'invalid_thread_ts')) deletedThreads.set(`${channel} ${thread}`, true);
+      throw error;
+    };
 
   async function postRoot(
     address: Address,
