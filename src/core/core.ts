@@ -1,10 +1,11 @@
+import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Store } from '../store/store.ts';
 import type { Limits, Timings } from './limits.ts';
 import type { Platform } from './ports/inbound.ts';
 import type { Models } from './ports/models.ts';
 import type { Queue } from './ports/queue.ts';
-import type { Surface } from './ports/surface.ts';
+import type { Surface, ViewSurface } from './ports/surface.ts';
 import type { Secrets } from './secrets.ts';
 import type { Signals } from './signals.ts';
 import type { Workspaces } from './workspaces/workspaces.ts';
@@ -19,13 +20,15 @@ export interface Core {
   signals: Signals;
   secrets: Secrets;
   /** The platforms that this process can reply on. It works only their requests. */
-  surfaces: Map<Platform, Surface>;
+  surfaces: Map<Platform, Surface | ViewSurface>;
+  /** Why each person's last message in a channel got no answer, for `/crew why`. It holds none of their text. */
+  silences: LRUCache<string, string>;
   limits: Limits;
   timings: Timings;
   log: Logger;
 }
 
-export function surfaceOf(core: Core, platform: Platform): Surface {
+export function surfaceOf(core: Core, platform: Platform): Surface | ViewSurface {
   const surface = core.surfaces.get(platform);
   if (!surface) throw new Error(`This process has no connection to ${platform}.`);
   return surface;

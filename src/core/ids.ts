@@ -1,7 +1,11 @@
 import { hash, randomUUID } from 'node:crypto';
 
 /** Short enough to type and to fit a button, and safe as a queue's job id. */
-export const newId = (prefix: string): string => `${prefix}_${fingerprint(randomUUID()).slice(0, 14)}`;
+export const newId = (prefix: string): string => derivedId(prefix, randomUUID());
 
 /** 24 characters that stand for `text`. */
 export const fingerprint = (text: string): string => hash('sha256', text).slice(0, 24);
+
+/** The same id for the same parts, so that a repeated step finds what it made before. */
+export const derivedId = (prefix: string, ...parts: string[]): string =>
+  `${prefix}_${fingerprint(parts.join('\n')).slice(0, 14)}`;

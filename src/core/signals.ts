@@ -8,7 +8,7 @@ export type Signals = EventEmitter<{
   stored: [row: InboxRow];
   /** An inbox row has been handled; `runId` is the run that it started or steered. */
   handled: [key: string, runId: string | undefined];
-  cancel: [runId: string];
+  cancel: [runId: string, how: 'cancel' | 'retract'];
   /** A run's view changed. The view is shared: read it, never change it. */
   view: [view: RunView];
   /** All there is to show of a run has been delivered, until it is woken again. */

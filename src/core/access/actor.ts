@@ -1,5 +1,6 @@
 import { accountsOf, savePerson } from '../../store/queries/people.ts';
 import type { PersonRow } from '../../store/schema/workspaces.ts';
+import { welcomeFirstAdmin } from '../chat/greetings.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import type { Address } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
@@ -37,14 +38,20 @@ function toActor(workspace: Workspace, accounts: PersonRow[], person: PersonRow)
 export async function actorAt(core: Core, workspace: Workspace, address: Address): Promise<Actor> {
   const id = accountIdOf(address);
   let accounts = await accountsOf(core.store.db, workspace.id, id);
-  const known = accounts.find((account) => account.id === id);
-  if (!known || Date.now() - known.checkedAt > PROFILE_TTL_MS) {
-    await refreshProfile(core, workspace, address).catch((error: unknown) => {
-      if (!known) throw error;
+  // The account that holds a linked person's role is kept fresh too, or a demotion there would never arrive.
+  const stale = accounts.filter(
+    (account) =>
+      (account.id === id || account.id === account.personId) &&
+      Date.now() - account.checkedAt > PROFILE_TTL_MS &&
+      core.surfaces.has(account.address.platform),
+  );
+  if (accounts.length === 0) await refreshProfile(core, workspace, address);
+  for (const account of stale) {
+    await refreshProfile(core, workspace, account.id === id ? address : account.address).catch((error: unknown) => {
       core.log.warn({ err: error }, 'Could not refresh a profile; using the last one');
     });
-    accounts = await accountsOf(core.store.db, workspace.id, id);
   }
+  if (accounts.length === 0 || stale.length > 0) accounts = await accountsOf(core.store.db, workspace.id, id);
   const person = accounts.find((account) => account.id === account.personId);
   if (!person) throw new Error(`The account ${id} belongs to no person.`);
   return toActor(workspace, accounts, person);
@@ -55,8 +62,8 @@ async function refreshProfile(core: Core, workspace: Workspace, address: Address
   const id = accountIdOf(address);
   // Anyone can make a Discord server, so managing one says nothing of a person's place on the other platforms.
   const isOutranked = standing === 'admin' && address.platform === 'discord' && workspace.platforms.size > 1;
-  await core.store.write((tx) =>
-    savePerson(tx, {
+  await core.store.write(async (tx) => {
+    await savePerson(tx, {
       id,
       personId: id,
       workspaceId: workspace.id,
@@ -65,6 +72,7 @@ async function refreshProfile(core: Core, workspace: Workspace, address: Address
       role: address.platform === 'terminal' ? 'owner' : null,
       address,
       checkedAt: Date.now(),
-    }),
-  );
+    });
+    if (standing === 'admin' && !isOutranked) await welcomeFirstAdmin(core, tx, workspace, address);
+  });
 }

@@ -14,7 +14,7 @@ export function includesPerson({ roles, people }: Audience, actor: Actor): boole
   return roles.includes(actor.role) || people.some((user) => actor.users.includes(user));
 }
 
-export const includesChannel({ channels }: Audience, address: Address): boolean =>
+export const includesChannel = ({ channels }: Audience, address: Address): boolean =>
   channels.length === 0 || channels.includes(address.channel);
 
 /** Whether what is kept to `audience` may be used where all who read `address` would hear it. */

@@ -54,6 +54,14 @@ export class Roster {
     );
   }
 
+  /** The `/` triggers of the agents that are on, without the slash. */
+  slashCommands(): { name: string; description: string }[] {
+    return [...this.#byTrigger]
+      .filter(([trigger, agent]) => trigger.startsWith('/') && agent.active)
+      .map(([trigger, agent]) => ({ name: trigger.slice(1), description: agent.description || `Ask ${agent.name}` }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
   /** The triggers that reach this agent, which leaves out any that a workspace agent has taken over. */
   triggersOf(agent: Agent): string[] {
     return agent.triggers.filter((trigger) => this.byTrigger(trigger) === agent);

@@ -11,6 +11,6 @@ export interface RunOrder extends RunOptions {
 /** What an inbox row asks for. */
 export type Task =
   | { type: 'message'; message: IncomingMessage; order?: RunOrder }
-  | { type: 'deleted'; messageId: string }
+  | { type: 'deleted'; messageId: string; key: string }
   /** A card for one person, shown where they wrote or in a direct message; or one for the whole conversation. */
   | { type: 'notice'; address: Address; card: Card; to: 'person' | 'direct' | 'conversation' };

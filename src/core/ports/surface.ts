@@ -108,3 +108,8 @@ export interface Surface {
   download(address: Address, file: FileRef, maxBytes: number): Promise<Uint8Array>;
   upload(address: Address, file: { name: string; bytes: Uint8Array }): Promise<void>;
 }
+
+type Essentials = 'whisper' | 'whispersQuietly' | 'openDirect' | 'profile' | 'describeChannel' | 'download' | 'upload';
+
+/** A surface that posts no messages, because it draws runs from their views, as the terminal does. */
+export type ViewSurface = Pick<Surface, Essentials> & { [Member in Exclude<keyof Surface, Essentials>]?: undefined };

@@ -24,6 +24,8 @@ export type RunEvent =
       model: string | null;
       limitMicros: number;
       transcriptMode: AgentDefinition['transcriptMode'];
+      /** The reply is JSON, which shows only once it has passed its schema. */
+      isJson: boolean;
       at: number;
     }
   /** The primary agent's words as they arrive. Never stored: `said` follows with the whole. */

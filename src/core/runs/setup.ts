@@ -5,14 +5,18 @@ import type { Effort, JsonSchema, ToolSpec } from '../ports/models.ts';
 export interface RunOptions {
   model?: string;
   budgetUsd?: number;
+  /** The trigger as it stands in the request. */
+  trigger?: string;
+  /** Nobody is there to answer a question. */
+  isUnattended?: boolean;
   /** Overrides the agent's `output`. */
   output?: JsonSchema;
   /** The run, stopped by its limit, whose saved work this one starts from. */
   continues?: string;
   /** What earlier runs already spent on this request; it counts toward the limit. */
   carriedMicros?: number;
-  /** The agent that handed this turn over, and what it said of it. */
-  handedOver?: { by: string; note: string };
+  /** The agent and turn that handed this one over, and what it said of it. The two turns share one limit. */
+  handedOver?: { by: string; note: string; runId: string };
 }
 
 export interface Prompt {

@@ -21,6 +21,7 @@ export interface RunView {
   agent?: Persona;
   model: string | null;
   transcriptMode: AgentDefinition['transcriptMode'];
+  isJson: boolean;
   /** What the primary agent has said and done. */
   steps: Step[];
   liveText: string;
@@ -50,6 +51,7 @@ export function initialView(run: RunRow): RunView {
     agent: run.agentName ? { name: run.agentName } : undefined,
     model: null,
     transcriptMode: 'normal',
+    isJson: false,
     steps: [],
     liveText: '',
     plan: [],
@@ -72,8 +74,8 @@ function changesOf(view: RunView, event: RunEvent): Partial<RunView> {
     case 'routing':
       return { status: 'routing' };
     case 'started': {
-      const { agent, model, limitMicros, transcriptMode, at } = event;
-      return { status: 'running', agent, model, limitMicros, transcriptMode, startedAt: at };
+      const { agent, model, limitMicros, transcriptMode, isJson, at } = event;
+      return { status: 'running', agent, model, limitMicros, transcriptMode, isJson, startedAt: at };
     }
     case 'text':
       return { liveText: view.liveText + event.delta, delay: undefined };

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import type { Tx } from '../../store/store.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import type { ToolSpec } from '../ports/models.ts';
 import type { AgentRun } from '../runs/agent-run.ts';
-import type { RunEvent } from '../runs/events.ts';
+import type { Change } from '../runs/lease.ts';
 
 export interface ToolContext {
   core: Core;
@@ -16,26 +15,26 @@ export interface ToolContext {
   agent: Agent;
   run: AgentRun;
   callId: string;
-  /** This call has suspended before, and the run has since been woken. */
-  wasWaiting: boolean;
+  /** Set when this call has suspended before: the time at which it said it would give up. */
+  waitsUntil: number | undefined;
   signal: AbortSignal;
 }
 
+/** Its `Change` is stored in the same commit as the outcome. */
 export type ToolOutcome = (
   | { text: string; isError?: boolean }
-  /** The run gives up its worker, and the tool is called again when it wakes. */
-  | { suspend: true }
-) & {
-  /** Stored in the same commit as the outcome, as is whatever `save` writes. */
-  events?: RunEvent[];
-  save?(tx: Tx): Promise<void>;
-};
+  /** The run gives up its worker, and the tool is called again when it wakes, by this time at the latest. */
+  | { suspendUntil: number }
+) &
+  Change;
 
 export interface Tool extends ToolSpec {
   /** It changes something outside Crewcall, so it is never run again after an unknown outcome. */
   writes?: boolean;
   /** Shown in the thread even in the normal transcript mode. */
   isVisible?: boolean;
+  /** Once it succeeds the agent's turn is over, and its result is the agent's last word. */
+  endsTurn?: boolean;
   /** A `CrewcallError` becomes a result that the model reads. */
   run(input: unknown, context: ToolContext): Promise<ToolOutcome>;
 }

@@ -1,4 +1,5 @@
 import {
+  allVersions,
   bumpVersion,
   linkInstallation,
   readConfiguration,
@@ -29,6 +30,7 @@ interface Dependencies {
 export class Workspaces {
   readonly #dependencies: Dependencies;
   readonly #cache = new Map<string, { version: number; workspace: Promise<Workspace> }>();
+  readonly #polled = new Map<string, number>();
 
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
@@ -61,6 +63,14 @@ export class Workspaces {
   async link(platform: Platform, installation: string): Promise<void> {
     if (await this.of({ platform, installation })) return;
     await this.change(DEFAULT_WORKSPACE, (tx) => linkInstallation(tx, DEFAULT_WORKSPACE, platform, installation));
+  }
+
+  /** Announces changes that other processes have made. */
+  async poll(): Promise<void> {
+    for (const { id, version } of await allVersions(this.#dependencies.store.db)) {
+      if (version > (this.#polled.get(id) ?? version)) this.#dependencies.signals.emit('workspaceChanged', id);
+      this.#polled.set(id, version);
+    }
   }
 
   #at(id: string, version: number): Promise<Workspace> {

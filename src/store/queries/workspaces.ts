@@ -92,3 +92,9 @@ export async function readAdapterState(db: Db, key: string): Promise<string | un
 export async function saveAdapterState(tx: Tx, key: string, value: string): Promise<void> {
   await tx.insert(adapterState).values({ key, value }).onConflictDoUpdate({ target: adapterState.key, set: { value } });
 }
+
+/** True once a key has been saved or a chat platform linked, in any workspace. */
+export async function hasBeenSetUp(db: Db): Promise<boolean> {
+  const keys = await db.select().from(providerKeys).limit(1);
+  return keys.length > 0 || (await db.select().from(installations).limit(1)).length > 0;
+}

@@ -46,8 +46,12 @@ export const runs = pgTable(
     result: text('result'),
     error: json('error').$type<Refusal>(),
 
-    /** There is work or delivery to do. */
-    isDue: flag('is_due').notNull(),
+    /** Wake-ups not yet answered. A count, so that one which comes while the run is being worked is not lost. */
+    wakes: int('wakes').notNull(),
+    /** When a waiting run gives up waiting. */
+    wakeAt: int('wake_at'),
+    /** The only process that may work this run: the terminal that asked for it. */
+    pinnedTo: text('pinned_to'),
     owner: text('owner'),
     epoch: int('epoch').notNull(),
     /** `retract` also takes back what was posted. */
@@ -60,7 +64,9 @@ export const runs = pgTable(
     index('runs_by_time').on(table.workspaceId, table.createdAt),
     index('runs_by_person').on(table.personId, table.createdAt),
     index('runs_by_parent').on(table.parentId),
-    index('runs_due').on(table.isDue),
+    index('runs_due').on(table.wakes),
+    index('runs_by_wake_time').on(table.wakeAt),
+    index('runs_by_pin').on(table.pinnedTo),
   ],
 );
 
@@ -99,6 +105,7 @@ export const toolCalls = pgTable(
     workspaceId: text('workspace_id').notNull(),
     state: text('state').$type<'started' | 'waiting' | 'done' | 'unknown'>().notNull(),
     result: json('result').$type<{ text: string; isError?: boolean }>(),
+    waitsUntil: int('waits_until'),
   },
   (table) => [primaryKey({ columns: [table.runId, table.callId] })],
 );

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { fold, headOf } from '../core/text.ts';
+import { fold, headOf } from './text.ts';
 
 const COMPARED_CHARS = 100;
 

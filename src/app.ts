@@ -1,0 +1,103 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import { createCommands } from './commands/index.ts';
+import type { Config } from './config.ts';
+import { Dispatcher } from './core/chat/dispatcher.ts';
+import { createIntake } from './core/chat/intake.ts';
+import type { Core } from './core/core.ts';
+import { newId } from './core/ids.ts';
+import { DEFAULT_TIMINGS, type Timings } from './core/limits.ts';
+import type { Connection } from './core/ports/connection.ts';
+import type { Intake } from './core/ports/inbound.ts';
+import { Worker } from './core/runs/worker.ts';
+import { Secrets } from './core/secrets.ts';
+import type { Signals } from './core/signals.ts';
+import { Sweeper } from './core/sweeper.ts';
+import { DEFAULT_WORKSPACE } from './core/workspaces/workspace.ts';
+import { Workspaces } from './core/workspaces/workspaces.ts';
+import { databasePath, openHome } from './home.ts';
+import { createLog } from './log.ts';
+import { createDemoModels } from './providers/demo.ts';
+import { createModels } from './providers/models.ts';
+import { createEmbeddedQueue } from './queue/embedded.ts';
+import { createWorkspace, hasBeenSetUp } from './store/queries/workspaces.ts';
+import { openSqlite } from './store/sqlite.ts';
+
+export interface App {
+  config: Config;
+  /** Add to `core.surfaces` the platforms whose requests this process is to work. */
+  core: Core;
+  intake: Intake;
+  /** Nothing is configured, so the scripted model answers. */
+  isDemo: boolean;
+  /** Loads what the first reply would otherwise wait for. */
+  warm(): Promise<void>;
+  /** Lets work in hand finish, up to a deadline. What is left goes on in the next process. */
+  close(): Promise<void>;
+}
+
+export interface AppOptions {
+  timings?: Partial<Timings>;
+  log?: Logger;
+}
+
+/** The configured platforms' adapters. Each SDK is loaded only if its platform is in use. */
+export async function loadConnections({ slack, teams, discord }: Config, log: Logger): Promise<Connection[]> {
+  const connections = [
+    slack && (await import('./adapters/slack/connection.ts')).createSlackConnection(slack, log),
+    teams && (await import('./adapters/teams/connection.ts')).createTeamsConnection(teams, log),
+    discord && (await import('./adapters/discord/connection.ts')).createDiscordConnection(discord, log),
+  ];
+  return connections.filter((connection) => connection !== undefined);
+}
+
+const isConfigured = ({ slack, teams, discord, keys, baseUrls }: Config): boolean =>
+  [slack, teams, discord, ...Object.values(keys), baseUrls.openai].some(Boolean);
+
+/** The one place that wires the parts together. It opens no port and no platform connection. */
+export async function openApp(config: Config, options: AppOptions = {}): Promise<App> {
+  const log = options.log ?? createLog(config.logLevel);
+  const secrets = new Secrets(openHome(config));
+  const store = openSqlite(databasePath(config.home));
+  await store.write((tx) => createWorkspace(tx, DEFAULT_WORKSPACE));
+  const signals: Signals = new EventEmitter();
+  signals.setMaxListeners(0);
+  const isDemo = !isConfigured(config) && !(await hasBeenSetUp(store.db));
+  const models = createModels({ baseUrls: config.baseUrls, log });
+  const core: Core = {
+    processId: newId('p'),
+    store,
+    workspaces: new Workspaces({ store, secrets, signals, operatorKeys: config.keys }),
+    models: isDemo ? createDemoModels() : models,
+    queue: createEmbeddedQueue(),
+    signals,
+    secrets,
+    surfaces: new Map(),
+    silences: new LRUCache({ max: 10_000 }),
+    limits: config.limits,
+    timings: { ...DEFAULT_TIMINGS, ...options.timings },
+    log,
+  };
+  const worker = new Worker(core);
+  const dispatcher = new Dispatcher(core);
+  const sweeper = new Sweeper(core, worker, dispatcher);
+  await sweeper.start();
+
+  return {
+    config,
+    core,
+    isDemo,
+    intake: createIntake(core, createCommands(core)),
+    warm: async () => models.warm((await core.workspaces.get(DEFAULT_WORKSPACE)).modelAccess),
+    async close() {
+      const drained = Promise.all([dispatcher.drain(), worker.drain()]);
+      await Promise.race([drained, sleep(core.timings.shutdownMs, undefined, { ref: false })]);
+      worker.interruptAll();
+      await core.queue.close();
+      await sweeper.stop();
+      await store.close();
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { type DiscordSettings, readDiscordSettings } from './adapters/discord/settings.ts';
+import { readSlackSettings, type SlackSettings } from './adapters/slack/settings.ts';
+import { readTeamsSettings, type TeamsSettings } from './adapters/teams/settings.ts';
+import { CrewcallError } from './core/errors.ts';
+import { DEFAULT_LIMITS, type Limits } from './core/limits.ts';
+import type { ProviderName } from './core/ports/models.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Config {
+  home: string;
+  /** Without one, it is made on first start and kept in `home`. */
+  secret: string | undefined;
+  host: string;
+  port: number;
+  publicUrl: string | undefined;
+  logLevel: string;
+  limits: Limits;
+  keys: Partial<Record<ProviderName, string>>;
+  baseUrls: Partial<Record<ProviderName, string>>;
+  slack: SlackSettings | undefined;
+  teams: TeamsSettings | undefined;
+  discord: DiscordSettings | undefined;
+}
+
+const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional();
+const PORT_RULE = 'must be a number from 0 to 65535';
+const LIMIT_RULE = 'must be a whole number above zero';
+
+const environmentSchema = z.object({
+  CREWCALL_HOME: z.string().default('~/.crewcall'),
+  CREWCALL_SECRET: z.string().min(16, 'must have at least 16 characters').optional(),
+  HOST: z.string().default('127.0.0.1'),
+  PORT: z.coerce.number(PORT_RULE).int(PORT_RULE).min(0, PORT_RULE).max(65_535, PORT_RULE).default(3000),
+  PUBLIC_URL: url,
+  LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
+    .default('info'),
+  ANTHROPIC_API_KEY: z.string().optional(),
+  ANTHROPIC_BASE_URL: url,
+  OPENAI_API_KEY: z.string().optional(),
+  OPENAI_BASE_URL: url,
+});
+
+const limitSchema = z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).positive(LIMIT_RULE);
+
+function check<Output>(schema: z.ZodType<Output>, value: unknown, variable?: string): Output {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => `${variable ?? path.join('.')} ${message}.`);
+  throw new CrewcallError('INVALID_INPUT', `${problems.join(' ')} Correct it in the environment or in .env.`);
+}
+
+function readLimits(env: Environment): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+    const variable = `CREWCALL_MAX_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+    if (env[variable]) limits[name] = check(limitSchema, env[variable], variable);
+  }
+  return limits;
+}
+
+export function readConfig(given: Environment): Config {
+  // A line such as `PORT=` in .env means "not set".
+  const env = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value?.trim() || undefined]));
+  const settings = check(environmentSchema, env);
+  return {
+    home: resolve(settings.CREWCALL_HOME.replace(/^~(?=$|[/\\])/, () => join(env.HOME ?? homedir()))),
+    secret: settings.CREWCALL_SECRET,
+    host: settings.HOST,
+    port: settings.PORT,
+    publicUrl: settings.PUBLIC_URL?.replace(/\/+$/, ''),
+    logLevel: settings.LOG_LEVEL,
+    limits: readLimits(env),
+    keys: { anthropic: settings.ANTHROPIC_API_KEY, openai: settings.OPENAI_API_KEY },
+    baseUrls: { anthropic: settings.ANTHROPIC_BASE_URL, openai: settings.OPENAI_BASE_URL },
+    slack: readSlackSettings(env),
+    teams: readTeamsSettings(env),
+    discord: readDiscordSettings(env),
+  };
+}

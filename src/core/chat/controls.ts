@@ -1,0 +1,108 @@
+import { unfinishedRuns } from '../../store/queries/runs.ts';
+import { insertSession, sessionsIn, updateSession } from '../../store/queries/sessions.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import { assertEligible, eligibleAgents, refusalFor } from '../access/eligibility.ts';
+import { routingTextOf } from '../agents/roster.ts';
+import type { Core } from '../core.ts';
+import { CrewcallError } from '../errors.ts';
+import { type Card, textCard } from '../ports/cards.ts';
+import { cancelIfLive } from '../runs/cancel.ts';
+import { assertOffersModel, defaultModelId, pickedModelId } from '../runs/model-choice.ts';
+import { clip, plural } from '../text.ts';
+import { defaultAgent } from './decide.ts';
+import { conversationOf, newSession } from './sessions.ts';
+import type { Handling, Turn } from './turn.ts';
+
+const AGENTS_SHOWN = 15;
+const MODELS_SHOWN = 40;
+
+/** Earlier sessions count too, since `/new` stops nothing. */
+export async function unfinishedIn(core: Core, workspaceId: string, conversation: string): Promise<RunRow[]> {
+  const sessions = await sessionsIn(core.store.db, workspaceId, conversation);
+  return (await Promise.all(sessions.map(({ id }) => unfinishedRuns(core.store.db, id)))).flat();
+}
+
+/** `@stop`. It needs no permission: anyone may stop their own work. */
+export async function stopWork({ core, asker, message, session }: Turn): Promise<Handling> {
+  const runs = await unfinishedIn(core, asker.workspace.id, conversationOf(message));
+  const theirs = runs.filter((run) => run.personId === asker.actor.id);
+  const stopped = (await Promise.all(theirs.map((run) => cancelIfLive(core, run)))).filter(Boolean).length;
+  const leaves = session?.askerUser === message.address.user;
+  const done = stopped > 0 ? `Stopped ${plural(stopped, 'request')}.` : 'Nothing of yours is running in this thread.';
+  return {
+    card: textCard(leaves ? `${done} I have left the conversation; mention me to bring me back.` : done),
+    save: async (tx) => leaves && updateSession(tx, session.id, { agentId: null, kind: null }),
+  };
+}
+
+/** `@agents` */
+export function listAgents({ asker }: Turn): Handling {
+  const agents = eligibleAgents(asker, 'chat', 'background');
+  if (agents.length === 0)
+    return { card: textCard(refusalFor(asker, 'chat')?.message ?? 'No agent is available to you here.') };
+  const card: Card = agents.slice(0, AGENTS_SHOWN).map((agent) => ({
+    type: 'row',
+    title: clip([agent.name, ...asker.workspace.roster.triggersOf(agent)].join('  '), 100),
+    text: clip(routingTextOf(agent), 120),
+  }));
+  if (agents.length > AGENTS_SHOWN)
+    card.push({ type: 'note', text: `And ${agents.length - AGENTS_SHOWN} more: /crew agents lists them all.` });
+  return { card: [{ type: 'heading', text: 'Agents you can call here' }, ...card] };
+}
+
+function assertInConversation({ asker, message }: Turn, command: string): void {
+  assertEligible(asker, 'chat');
+  if (!message.needsThread || message.address.isDirect) return;
+  throw new CrewcallError(
+    'INVALID_INPUT',
+    `${command} belongs to one conversation. In its thread, mention me and write ${command}.`,
+  );
+}
+
+/** `/new` */
+export function startAfresh(turn: Turn): Handling {
+  assertInConversation(turn, '/new');
+  const createdAt = Math.max(Date.now(), (turn.session?.createdAt ?? 0) + 1);
+  const session = newSession(turn.asker.workspace.id, turn.message.address, { readsFrom: createdAt, createdAt });
+  return {
+    card: textCard('Started afresh. I will not look at what was said before.'),
+    save: (tx) => insertSession(tx, session),
+  };
+}
+
+/** `/model [name]` */
+export async function chooseModel(turn: Turn, name: string): Promise<Handling> {
+  const { core, asker, message, session } = turn;
+  const { workspace } = asker;
+  assertInConversation(turn, '/model');
+  const agent = workspace.roster.byId(session?.agentId) ?? defaultAgent(workspace, message);
+  const current = pickedModelId(agent, session?.model) ?? defaultModelId(core, workspace, agent);
+  if (!agent.modelSelector) {
+    return {
+      card: textCard(
+        `${agent.name} always uses ${current}. An admin can run /crew set ${agent.name} modelSelector on.`,
+      ),
+    };
+  }
+  const listed = agent.models.length > 0 ? [] : await core.models.list(workspace.modelAccess);
+  const choices = [...agent.models, ...listed.filter((model) => model.isPriced).map((model) => model.id)];
+  const shown = choices.slice(0, MODELS_SHOWN).join(', ');
+  if (!name)
+    return { card: textCard(`This conversation uses ${current}. Change it with /model and one of: ${shown}.`) };
+
+  const model = [...agent.models, ...listed.map(({ id }) => id)].find((id) => id.toLowerCase() === name.toLowerCase());
+  assertOffersModel(agent, model ?? clip(name, 100));
+  if (!model)
+    throw new CrewcallError(
+      'NOT_FOUND',
+      `This workspace's keys offer no model "${clip(name, 100)}". Choose one of: ${shown}.`,
+    );
+  await core.models.resolve(workspace.modelAccess, model);
+  return {
+    card: textCard(`This conversation now uses ${model}.`),
+    save: (tx) =>
+      session
+        ? updateSession(tx, session.id, { model })
+        : insertSession(tx, newSession(workspace.id, message.address, { model })),
+  };
+}

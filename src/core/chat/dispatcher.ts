@@ -1,0 +1,139 @@
+import {
+  adoptInboxRow,
+  closeInboxRow,
+  findInboxRow,
+  openInboxRows,
+  updateInboxRow,
+} from '../../store/queries/inbox.ts';
+import type { InboxRow } from '../../store/schema/inbox.ts';
+import type { Core } from '../core.ts';
+import { withRetries } from '../delivery/retry.ts';
+import { CrewcallError } from '../errors.ts';
+import { textCard } from '../ports/cards.ts';
+import { SurfaceError } from '../ports/surface.ts';
+import { retractRun } from '../runs/cancel.ts';
+import { unfinishedIn } from './controls.ts';
+import { handleMessage } from './handle-message.ts';
+import { type Notice, sendNotice } from './notices.ts';
+import type { Task } from './task.ts';
+import type { Handling } from './turn.ts';
+import { noteAnswered, noteSilence } from './why.ts';
+
+type TaskOf<Type> = Extract<Task, { type: Type }>;
+
+/** Handles stored rows: in order within a conversation, and conversations side by side. */
+export class Dispatcher {
+  readonly #core: Core;
+  readonly #lanes = new Map<string, Promise<void>>();
+  readonly #taken = new Set<string>();
+  readonly #stopped = new AbortController();
+
+  constructor(core: Core) {
+    this.#core = core;
+    core.signals.on('stored', (row) => this.#take(row, false));
+  }
+
+  /** For the sweep: takes the rows that no living process is handling. */
+  async adopt(living: Set<string>): Promise<void> {
+    const { store, processId, surfaces } = this.#core;
+    const isAdoptable = ({ owner, platform }: InboxRow): boolean =>
+      platform !== 'terminal' && surfaces.has(platform) && !living.has(owner ?? '');
+    for (const row of await openInboxRows(store.db)) {
+      if (this.#taken.has(row.key)) continue;
+      const isOurs =
+        row.owner === processId || (isAdoptable(row) && (await store.write((tx) => adoptInboxRow(tx, row, processId))));
+      if (isOurs) this.#take(row, true);
+    }
+  }
+
+  /** Finishes what is under way. What is left stays stored for the next process. */
+  async drain(): Promise<void> {
+    this.#stopped.abort();
+    await Promise.all(this.#lanes.values());
+  }
+
+  #take(row: InboxRow, isRetry: boolean): void {
+    const { key, conversation } = row;
+    if (this.#taken.has(key) || this.#stopped.signal.aborted) return;
+    this.#taken.add(key);
+    const lane = (this.#lanes.get(conversation) ?? Promise.resolve())
+      .then(() => this.#handle(row, isRetry))
+      .catch((error: unknown) =>
+        this.#core.log.error({ err: error }, 'Could not handle an inbox row; the sweep will retry'),
+      )
+      .finally(() => {
+        this.#taken.delete(key);
+        if (this.#lanes.get(conversation) === lane) this.#lanes.delete(conversation);
+      });
+    this.#lanes.set(conversation, lane);
+  }
+
+  async #handle(taken: InboxRow, isRetry: boolean): Promise<void> {
+    const core = this.#core;
+    // What the sweep read may have been handled since.
+    const row = isRetry ? await findInboxRow(core.store.db, taken.key) : taken;
+    if (!row?.task || row.owner !== core.processId) return;
+    const { task } = row;
+    let runId: string | undefined;
+    if (task.type === 'message') runId = await this.#message(row, task, isRetry);
+    else if (task.type === 'notice') await this.#notice(row, task);
+    else await this.#deleted(row, task);
+    core.signals.emit('handled', row.key, runId);
+  }
+
+  async #message(row: InboxRow, task: TaskOf<'message'>, isRetry: boolean): Promise<string | undefined> {
+    const core = this.#core;
+    const { address } = task.message;
+    const { signal } = this.#stopped;
+    const handling = await withRetries(core, (attempt) => handleMessage(core, row, task, isRetry || attempt > 0), {
+      signal,
+    }).catch((error: unknown): Handling => {
+      signal.throwIfAborted();
+      const refusal = this.#explain(error);
+      noteSilence(core, address, refusal);
+      return { card: textCard(refusal) };
+    });
+    const notice: Notice | undefined = handling.card && { type: 'notice', address, card: handling.card, to: 'person' };
+    const isOurs = await core.store.write(async (tx) => {
+      if (!(await closeInboxRow(tx, row.key, core.processId))) return false;
+      await handling.save?.(tx);
+      // The row stays open as its own answer until that has been sent.
+      if (notice) await updateInboxRow(tx, row, { task: notice, owner: core.processId });
+      return true;
+    });
+    if (!isOurs) return undefined;
+    handling.after?.();
+    if (handling.runId) noteAnswered(core, address, handling.runId);
+    if (notice) await this.#notice(row, notice);
+    return handling.runId;
+  }
+
+  #explain(error: unknown): string {
+    if (error instanceof CrewcallError) return error.message;
+    if (error instanceof SurfaceError && error.kind === 'unreachable')
+      return 'I am not in this channel. Invite me here, then ask again.';
+    this.#core.log.error({ err: error }, 'Could not start a request');
+    return 'Your request could not be started. Please try again.';
+  }
+
+  async #notice(row: InboxRow, notice: Notice): Promise<void> {
+    const core = this.#core;
+    const { signal } = this.#stopped;
+    await withRetries(core, () => sendNotice(core, row.key, notice), { signal }).catch((error: unknown) => {
+      signal.throwIfAborted();
+      core.log.warn({ err: error }, 'Gave up on a notice');
+    });
+    await core.store.write((tx) => closeInboxRow(tx, row.key, core.processId));
+  }
+
+  async #deleted(row: InboxRow, { messageId, key }: TaskOf<'deleted'>): Promise<void> {
+    const core = this.#core;
+    for (const run of await unfinishedIn(core, row.workspaceId, row.conversation)) {
+      if (run.message.id === messageId || run.message.address.thread === messageId) await retractRun(core, run);
+    }
+    await core.store.write(async (tx) => {
+      await updateInboxRow(tx, { key }, { task: null, steersRunId: null });
+      await closeInboxRow(tx, row.key, core.processId);
+    });
+  }
+}

@@ -1,0 +1,52 @@
+import { insertInboxRow } from '../../store/queries/inbox.ts';
+import { peopleOf } from '../../store/queries/people.ts';
+import type { InboxRow } from '../../store/schema/inbox.ts';
+import type { Tx } from '../../store/store.ts';
+import { type Core, surfaceOf } from '../core.ts';
+import { fingerprint } from '../ids.ts';
+import type { Card } from '../ports/cards.ts';
+import type { Platform } from '../ports/inbound.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
+import type { Task } from './task.ts';
+
+export type Notice = Extract<Task, { type: 'notice' }>;
+
+export function inboxRow(
+  core: Core,
+  place: Pick<InboxRow, 'key' | 'workspaceId' | 'conversation'> & { platform: Platform },
+  task: Task | null,
+): InboxRow {
+  // A row for a platform that this process cannot reach is left for one that can.
+  const owner = core.surfaces.has(place.platform) ? core.processId : '';
+  return { ...place, task, owner: task && owner, steersRunId: null, receivedAt: Date.now() };
+}
+
+/** Stores a notice once for each key. The next sweep sends it. */
+export async function queueNotice(
+  core: Core,
+  tx: Tx,
+  workspace: Workspace,
+  name: string,
+  notice: Omit<Notice, 'type'>,
+): Promise<void> {
+  const key = `notice/${workspace.id}/${name}`;
+  const place = { key, conversation: key, workspaceId: workspace.id, platform: notice.address.platform };
+  await insertInboxRow(tx, inboxRow(core, place, { type: 'notice', ...notice }));
+}
+
+/** Sends a card to each admin whom Crewcall has met in chat, and returns how many they are. */
+export async function tellAdmins(core: Core, tx: Tx, workspace: Workspace, name: string, card: Card): Promise<number> {
+  const admins = (await peopleOf(tx, workspace.id)).filter(
+    ({ id, personId, role, standing, address }) =>
+      id === personId && address.platform !== 'terminal' && workspace.roles.get(role ?? standing)?.settings,
+  );
+  for (const { id, address } of admins)
+    await queueNotice(core, tx, workspace, `${name}/${id}`, { address, card, to: 'direct' });
+  return admins.length;
+}
+
+export async function sendNotice(core: Core, key: string, { address, card, to }: Notice): Promise<void> {
+  const surface = surfaceOf(core, address.platform);
+  if (to === 'person' || !surface.post) return surface.whisper(address, card);
+  await surface.post(to === 'direct' ? await surface.openDirect(address) : address, { card }, fingerprint(key));
+}

@@ -1,0 +1,50 @@
+import { sessionsIn } from '../../store/queries/sessions.ts';
+import type { SessionRow } from '../../store/schema/inbox.ts';
+import type { Db } from '../../store/store.ts';
+import { newId } from '../ids.ts';
+import type { Address, IncomingMessage } from '../ports/inbound.ts';
+
+const IDLE_MS = 8 * 3_600_000;
+
+type Channel = Pick<Address, 'platform' | 'installation' | 'channel'>;
+
+/** The same for every delivery of one message. */
+export const messageKey = ({ platform, installation, channel }: Channel, id: string): string =>
+  `${platform}/${installation}/${channel}/${id}`;
+
+export const conversationAt = (address: Address): string => messageKey(address, address.thread ?? '');
+
+/** A request that has yet to open its thread is a conversation of its own. */
+export const conversationOf = ({ address, id, needsThread }: IncomingMessage): string =>
+  needsThread ? messageKey(address, id) : conversationAt(address);
+
+/** Without threads to tell conversations apart, a long silence ends one. */
+export async function currentSession(
+  db: Db,
+  workspaceId: string,
+  message: IncomingMessage,
+): Promise<SessionRow | undefined> {
+  const [latest] = await sessionsIn(db, workspaceId, conversationOf(message));
+  const hasLapsed = latest && message.address.thread === undefined && Date.now() - latest.activeAt > IDLE_MS;
+  return hasLapsed ? undefined : latest;
+}
+
+export function newSession(workspaceId: string, address: Address, fields: Partial<SessionRow> = {}): SessionRow {
+  const now = Date.now();
+  return {
+    id: newId('s'),
+    workspaceId,
+    conversation: conversationAt(address),
+    title: '',
+    askerUser: address.user,
+    agentId: null,
+    kind: null,
+    model: null,
+    presence: 'alone',
+    readsFrom: 0,
+    summary: null,
+    createdAt: now,
+    activeAt: now,
+    ...fields,
+  };
+}

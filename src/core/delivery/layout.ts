@@ -1,0 +1,57 @@
+import { offerCard } from '../chat/offers.ts';
+import type { Card } from '../ports/cards.ts';
+import type { RunView, Step } from '../runs/view.ts';
+import { oneLine } from '../text.ts';
+import { describeCall, failureCard, isShown, statusCard } from './progress-card.ts';
+
+export const PROGRESS_SLOT = 'progress';
+
+export type Item = { slot: string } & ({ text: string; isGrowing: boolean } | { card: Card });
+
+const asQuote = (text: string): string => text.trim().replace(/^/gm, '> ');
+
+function stepText(view: RunView, step: Step): string {
+  if (step.type === 'tool') return isShown(view, step) ? `\`${describeCall(step).replaceAll('`', "'")}\`\n\n` : '';
+  const words = view.isJson ? '' : step.text;
+  // Reasoning arrives whole, after the words have begun, so it follows them: what is shown only ever grows.
+  const thinking = view.transcriptMode === 'thinking' && step.thinking ? asQuote(step.thinking) : '';
+  if (step.isCut && !thinking) return words;
+  return [words, thinking].map((part) => (part.trim() ? `${part}\n\n` : '')).join('');
+}
+
+export const resultText = ({ result = '', isJson }: RunView): string =>
+  isJson ? `\`\`\`json\n${result}\n\`\`\`` : result;
+
+function closingText(view: RunView): string {
+  if (view.status === 'cancelled') return '_Stopped._';
+  if (view.error) return `⚠️ ${view.error.message}`;
+  if (view.status !== 'completed') return view.delay ? `_${view.delay}_` : view.isJson ? '' : view.liveText;
+  const last = view.steps.at(-1);
+  const wasSaid =
+    !view.isJson && last?.type === 'said' && view.steps.some((step) => step.type === 'said' && step.text.trim());
+  return wasSaid ? '' : resultText(view);
+}
+
+/** Everything that a chat turn shows, as one Markdown text. */
+export function chatText(view: RunView): string {
+  return (view.steps.map((step) => stepText(view, step)).join('') + closingText(view)).trim();
+}
+
+function backgroundItems(view: RunView, hasProgress: boolean): Item[] {
+  const items: Item[] = view.questions.map((text, index) => ({ slot: `question${index}`, text, isGrowing: false }));
+  if (view.status === 'completed') items.push({ slot: 'answer', text: resultText(view), isGrowing: false });
+  if (view.status === 'failed') items.push({ slot: 'failure', card: failureCard(view) });
+  const progress = { slot: PROGRESS_SLOT, card: statusCard(view) };
+  // It stands first in the thread; but once it is there, its edits give way to the messages that people wait for.
+  return hasProgress ? [...items, progress] : [progress, ...items];
+}
+
+/** The messages that should show a run, in the order to send them. */
+export function layOut(view: RunView, hasProgress: boolean): Item[] {
+  if (view.kind === 'background') return backgroundItems(view, hasProgress);
+  const offers = (view.endedAt === undefined ? [] : view.offers).map(({ offerId, agentName, request }) => ({
+    slot: offerId,
+    card: offerCard(offerId, `${agentName} can take this on in the background: ${oneLine(request, 2500)}`),
+  }));
+  return [{ slot: 'answer', text: chatText(view), isGrowing: true }, ...offers];
+}

@@ -1,0 +1,182 @@
+import { deletePost, postsOf, savePost, unrecorded } from '../../store/queries/posts.ts';
+import type { PostRow } from '../../store/schema/runs.ts';
+import { fingerprint } from '../ids.ts';
+import type { Address } from '../ports/inbound.ts';
+import { type Content, type Surface, SurfaceError, type SurfaceFailure } from '../ports/surface.ts';
+import type { Lease } from '../runs/lease.ts';
+import { pause } from '../wait.ts';
+
+/** The platform's clock and ours may differ by this much. */
+const CLOCK_SKEW_MS = 5000;
+const PLACEHOLDER = '…';
+
+export interface Post extends PostRow {
+  /** What the message is known to show. Absent after a restart, or after a send with an unknown outcome. */
+  sent?: string;
+  /** For a stream: the Markdown that `sent` was rendered from. */
+  source?: string;
+}
+
+/** What marks a message as finished. */
+export type Seal = Pick<PostRow, 'shows' | 'length'>;
+
+const OPEN: Seal = { shows: null, length: null };
+
+const ignoring =
+  (...kinds: SurfaceFailure[]) =>
+  (error: unknown): void => {
+    if (!(error instanceof SurfaceError && kinds.includes(error.kind))) throw error;
+  };
+
+/** The messages of one reply, by slot. Each is on record before it is sent, so that none is ever sent twice. */
+export class Posts {
+  canStream: boolean;
+  /** Calls made to the platform so far. */
+  sends = 0;
+  readonly #lease: Lease;
+  readonly #surface: Surface;
+  readonly #address: Address;
+  readonly #bySlot: Map<string, Post>;
+
+  private constructor(lease: Lease, surface: Surface, rows: PostRow[]) {
+    this.#lease = lease;
+    this.#surface = surface;
+    this.#address = lease.root.message.address;
+    this.#bySlot = new Map(rows.map((row) => [row.slot, row]));
+    this.canStream = surface.streams !== undefined;
+  }
+
+  static async load(lease: Lease, surface: Surface): Promise<Posts> {
+    return new Posts(lease, surface, lease.isFirst ? [] : await postsOf(lease.core.store.db, lease.root.id));
+  }
+
+  get slots(): string[] {
+    return [...this.#bySlot.keys()];
+  }
+
+  /** The slot's message, if it has one. If its send had an unknown outcome, the platform is asked. */
+  async find(slot: string): Promise<Post | undefined> {
+    const post = this.#bySlot.get(slot);
+    if (post && !post.messageId) await this.#adoptStray(post);
+    return this.#bySlot.get(slot);
+  }
+
+  /** Posts or edits. */
+  async show(slot: string, content: Content, seal: Seal = OPEN): Promise<void> {
+    const surface = this.#surface;
+    const shown = JSON.stringify(content);
+    const post =
+      this.#bySlot.get(slot) ??
+      (await this.#create(slot, false, async (key) => {
+        if (surface.listOwn)
+          return { messageId: await surface.post(this.#address, content, key), sent: shown, ...seal };
+        // Where a stray could not be found again, it must not be one that holds the answer.
+        return { messageId: await surface.post(this.#address, { persona: content.persona, text: PLACEHOLDER }, key) };
+      }));
+    if (post.sent !== shown) await this.#change(post, shown, (id) => surface.edit(this.#address, id, content));
+    if (post.shows !== seal.shows) await this.#save(post, seal);
+  }
+
+  /** Starts or extends a stream so that it shows `text`, which must begin with what it shows now. A seal closes it. */
+  async stream(slot: string, content: Content & { text: string }, source: string, seal?: Seal): Promise<void> {
+    const { streams } = this.#surface;
+    if (!streams) throw new Error('This surface has no streams.');
+    const { text, persona } = content;
+    const start = async (): Promise<Partial<Post>> => ({
+      messageId: await streams.start(this.#address, text, persona),
+      sent: text,
+    });
+    const post = this.#bySlot.get(slot) ?? (await this.#create(slot, true, start));
+    const added = text.slice(post.sent?.length);
+    if (seal) {
+      await this.#change(post, text, (id) => streams.stop(this.#address, id, added));
+      await this.#save(post, { ...seal, isStream: false });
+    } else if (added) {
+      await this.#change(post, text, (id) => streams.append(this.#address, id, added));
+    }
+    post.source = source;
+  }
+
+  /** Ends a stream that cannot be extended, so that the message can be edited instead. */
+  async closeStream(post: Post): Promise<void> {
+    const stop = async (id: string): Promise<void> =>
+      this.#surface.streams?.stop(this.#address, id, '').catch(ignoring('no_stream', 'stopped'));
+    await this.#change(post, undefined, stop);
+    await this.#save(post, { isStream: false });
+  }
+
+  async remove(slot: string): Promise<void> {
+    const post = await this.find(slot);
+    if (!post) return;
+    if (post.isStream) await this.closeStream(post);
+    await this.#change(post, undefined, (id) =>
+      this.#surface.remove(this.#address, id).catch(ignoring('message_gone')),
+    );
+    await this.#forget(post);
+  }
+
+  #keyOf({ runId, slot, intendedAt }: PostRow): string {
+    return fingerprint(`${runId}/${slot}/${intendedAt}`);
+  }
+
+  async #create(slot: string, isStream: boolean, send: (key: string) => Promise<Partial<Post>>): Promise<Post> {
+    const { id: runId, workspaceId } = this.#lease.root;
+    const post: Post = { runId, workspaceId, slot, messageId: null, isStream, intendedAt: Date.now(), ...OPEN };
+    this.#bySlot.set(slot, post);
+    await this.#save(post, {});
+    this.sends++;
+    try {
+      await this.#save(post, await send(this.#keyOf(post)));
+      return post;
+    } catch (error) {
+      if (error instanceof SurfaceError && error.kind === 'no_stream') this.canStream = false;
+      if (error instanceof SurfaceError && error.kind !== 'unknown') await this.#forget(post);
+      throw error;
+    }
+  }
+
+  async #change(post: Post, sent: string | undefined, send: (messageId: string) => Promise<void>): Promise<void> {
+    await this.#lease.assertHeld();
+    this.sends++;
+    try {
+      await send(post.messageId ?? '');
+      post.sent = sent;
+    } catch (error) {
+      const kind = error instanceof SurfaceError ? error.kind : 'unknown';
+      if (kind !== 'rate_limited') post.sent = undefined;
+      if (kind === 'message_gone') {
+        // It may still be there but closed to edits, and must not stay beside the one that replaces it.
+        await this.#surface.remove(this.#address, post.messageId ?? '').catch(() => {});
+        await this.#forget(post);
+      }
+      throw error;
+    }
+  }
+
+  async #adoptStray(post: Post): Promise<void> {
+    const { core, root, signal } = this.#lease;
+    const own = (await this.#surface.listOwn?.(this.#address, post.intendedAt - CLOCK_SKEW_MS)) ?? [];
+    const keyed = own.find(({ key }) => key === this.#keyOf(post));
+    if (keyed) return this.#save(post, { messageId: keyed.id });
+    const keyless = own.filter(({ id, key }) => !key && id !== this.#address.thread).map(({ id }) => id);
+    if (keyless.length > 0) {
+      // Another reply in this thread may be just about to record one of them as its own.
+      await pause(core.timings.retryMs, signal);
+      await this.#lease.write(async (tx) => {
+        post.messageId = (await unrecorded(tx, root.sessionId, keyless)).at(-1) ?? null;
+        await savePost(tx, post);
+      });
+    }
+    if (!post.messageId) await this.#forget(post);
+  }
+
+  async #save(post: Post, changes: Partial<Post>): Promise<void> {
+    const row = { ...Object.assign(post, changes) };
+    await this.#lease.write((tx) => savePost(tx, row));
+  }
+
+  async #forget(post: Post): Promise<void> {
+    await this.#lease.write((tx) => deletePost(tx, post));
+    this.#bySlot.delete(post.slot);
+  }
+}

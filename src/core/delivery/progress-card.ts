@@ -1,0 +1,130 @@
+import { formatMicros } from '../money.ts';
+import type { Card, CardBlock } from '../ports/cards.ts';
+import { isFinal, type RunStatus } from '../runs/events.ts';
+import type { RunView, Step } from '../runs/view.ts';
+import { clip, oneLine } from '../text.ts';
+
+export const RAISE_LIMIT = 'Raise limit and continue';
+
+const TASKS_SHOWN = 12;
+const SPECIALISTS_SHOWN = 6;
+const CALLS_SHOWN = 4;
+const NEAR_LIMIT = 0.8;
+
+const STATUS_WORDS: Record<RunStatus, string> = {
+  queued: 'Queued',
+  routing: 'Choosing an agent',
+  running: 'Working',
+  waiting: 'Waiting for an answer',
+  completed: 'Done',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+};
+
+type ToolStep = Extract<Step, { type: 'tool' }>;
+
+export const isShown = (view: RunView, step: ToolStep): boolean => step.isVisible || view.transcriptMode !== 'normal';
+
+export const describeCall = ({ name, input }: ToolStep): string => oneLine(`${name} ${JSON.stringify(input)}`, 120);
+
+function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+function planBlocks({ plan }: RunView): CardBlock[] {
+  if (plan.length === 0) return [];
+  // A long plan shows the part around the work in hand.
+  const current = plan.findIndex((task) => task.status !== 'done');
+  const from = Math.max(0, Math.min((current < 0 ? plan.length : current) - 2, plan.length - TASKS_SHOWN));
+  const items = plan.slice(from, from + TASKS_SHOWN).map(({ title, status, note }) => ({
+    title: oneLine(title, 80),
+    status,
+    note: note && oneLine(note, 70),
+  }));
+  const hidden = plan.length - items.length;
+  return [
+    { type: 'checklist', items },
+    ...(hidden > 0 ? [{ type: 'note', text: `And ${hidden} more.` } as const] : []),
+  ];
+}
+
+function specialistBlocks({ specialists, status }: RunView): CardBlock[] {
+  if (specialists.length === 0) return [];
+  const states = { working: isFinal(status) ? 'failed' : 'in_progress', done: 'done', failed: 'failed' } as const;
+  const workingLast = specialists.toSorted((a, b) => Number(a.state === 'working') - Number(b.state === 'working'));
+  const shown = specialists.length > SPECIALISTS_SHOWN ? workingLast.slice(-SPECIALISTS_SHOWN) : specialists;
+  const items = shown.map(({ agentName, task, state }) => ({
+    title: oneLine(`${agentName}: ${task}`, 100),
+    status: states[state],
+  }));
+  return [
+    { type: 'note', text: `Specialists (${specialists.length})` },
+    { type: 'checklist', items },
+  ];
+}
+
+function activityBlocks(view: RunView): CardBlock[] {
+  const calls = view.steps.filter((step) => step.type === 'tool');
+  const inUse = new Set(calls.filter((call) => call.state === 'working').map((call) => call.name));
+  const thinking = view.steps.findLast((step) => step.type === 'said' && step.thinking);
+  const lines = [
+    view.transcriptMode === 'thinking' && thinking?.type === 'said' && `Thinking: ${oneLine(thinking.thinking, 250)}`,
+    ...calls
+      .filter((call) => isShown(view, call))
+      .slice(-CALLS_SHOWN)
+      .map(describeCall),
+    view.status === 'running' && inUse.size > 0 && clip(`Using ${[...inUse].join(', ')}`, 100),
+    view.delay,
+  ].filter(Boolean);
+  return lines.length > 0 ? [{ type: 'note', text: lines.join('\n') }] : [];
+}
+
+function footer(view: RunView): string {
+  const { startedAt, endedAt = Date.now(), limitMicros, unknownMicros } = view;
+  const costMicros = view.costMicros + view.carriedMicros;
+  const isNearLimit = limitMicros > 0 && costMicros + unknownMicros >= limitMicros * NEAR_LIMIT;
+  return [
+    startedAt !== undefined && formatDuration(endedAt - startedAt),
+    `${formatMicros(costMicros)} of ${formatMicros(limitMicros)}${isNearLimit ? ' ⚠️ near the limit' : ''}`,
+    unknownMicros > 0 && `up to ${formatMicros(unknownMicros)} more unconfirmed`,
+    view.model,
+    view.id,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** The message that a background run keeps up to date. */
+export function statusCard(view: RunView): Card {
+  const done = view.plan.filter((task) => task.status === 'done').length;
+  const heading = [view.agent?.name, STATUS_WORDS[view.status], view.plan.length > 0 && `${done}/${view.plan.length}`];
+  const cancel: CardBlock = {
+    type: 'buttons',
+    buttons: [{ label: 'Cancel', action: `cancel ${view.id}`, style: 'danger' }],
+  };
+  return [
+    { type: 'heading', text: heading.filter(Boolean).join(' · ') },
+    ...planBlocks(view),
+    ...specialistBlocks(view),
+    ...activityBlocks(view),
+    { type: 'note', text: footer(view) },
+    ...(isFinal(view.status) ? [] : [cancel]),
+  ];
+}
+
+export function failureCard({ id, error, canRaiseLimit }: RunView): Card {
+  if (!error) return [];
+  const raise: CardBlock = {
+    type: 'buttons',
+    buttons: [{ label: RAISE_LIMIT, action: `continue ${id}`, style: 'primary' }],
+  };
+  return [
+    { type: 'text', text: `⚠️ ${clip(error.message, 1500)}` },
+    { type: 'note', text: error.code },
+    ...(canRaiseLimit ? [raise] : []),
+  ];
+}
+
+/** A run's state in one card, with its failure if it has one. */
+export const progressCard = (view: RunView): Card => [...statusCard(view), ...failureCard(view)];

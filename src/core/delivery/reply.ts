@@ -1,0 +1,180 @@
+import { fingerprint } from '../ids.ts';
+import { textCard } from '../ports/cards.ts';
+import type { Address } from '../ports/inbound.ts';
+import { type Surface, SurfaceError } from '../ports/surface.ts';
+import { cancelIfLive } from '../runs/cancel.ts';
+import { Interrupted, type Lease } from '../runs/lease.ts';
+import { layOut, PROGRESS_SLOT } from './layout.ts';
+import type { Pacer, Pacers } from './pacer.ts';
+import { Posts } from './posts.ts';
+import { isPassing, waitAfter } from './retry.ts';
+import { writeText } from './write-text.ts';
+
+/** About an hour of backing off, for a platform that is down. */
+const MAX_FAILURES = 100;
+/** For refusals that a different approach can get round, such as editing instead of streaming. */
+const MAX_DETOURS = 8;
+
+/** The one writer of a run's messages. It keeps them in step with the view: newest state wins. */
+export class Reply {
+  readonly #lease: Lease;
+  readonly #surface: Surface;
+  readonly #address: Address;
+  readonly #posts: Posts;
+  readonly #pacer: Pacer;
+  readonly #gapMs: number;
+  #updating: Promise<void> | undefined;
+  #endPause: (() => void) | undefined;
+  #isStale = false;
+  #isSettling = false;
+  #hasGivenUp = false;
+  #sizeShare = 1;
+  #failures = 0;
+  #detours = 0;
+  #retryAt = 0;
+
+  private constructor(lease: Lease, surface: Surface, posts: Posts, pacers: Pacers) {
+    this.#lease = lease;
+    this.#surface = surface;
+    this.#address = lease.root.message.address;
+    this.#posts = posts;
+    const { key, gapMs } = surface.pace(this.#address);
+    this.#pacer = pacers.for(`${this.#address.platform}/${key}`);
+    this.#gapMs = gapMs;
+  }
+
+  static async open(lease: Lease, surface: Surface, pacers: Pacers): Promise<Reply> {
+    const reply = new Reply(lease, surface, await Posts.load(lease, surface), pacers);
+    if (lease.root.endedAt !== null || lease.cancel || !lease.hasTurn) return reply;
+    lease.onChange = () => reply.#refresh();
+    if (lease.root.kind === 'chat') reply.#showWorking(true);
+    else reply.#refresh();
+    return reply;
+  }
+
+  /** Delivers the view as it stands, and resolves once the platform has it all, or will never take it. */
+  async settle(): Promise<void> {
+    this.#isSettling = true;
+    this.#endPause?.();
+    await this.#updating;
+    this.#hasGivenUp = false;
+    this.#detours = 0;
+    while (!(await this.#attempt()) && !this.#hasGivenUp) await this.#pause(this.#retryAt - Date.now());
+    if (this.#posts.slots.length === 0) this.#showWorking(false);
+    if (this.#hasGivenUp && this.#lease.cancel !== 'retract') await this.#tellAsker();
+  }
+
+  #refresh(): void {
+    this.#isStale = true;
+    if (this.#updating || this.#isSettling || this.#hasGivenUp) return;
+    const { view } = this.#lease;
+    if (
+      view.endedAt !== undefined ||
+      (view.kind === 'chat' && !view.liveText && !view.delay && view.steps.length === 0)
+    )
+      return;
+    this.#updating = this.#update()
+      .catch((error: unknown) => void this.#lease.interrupt('The reply could not be updated.', error))
+      .finally(() => {
+        this.#updating = undefined;
+        if (this.#isStale && !this.#lease.signal.aborted) this.#refresh();
+      });
+  }
+
+  async #update(): Promise<void> {
+    const { timings } = this.#lease.core;
+    const intervalMs = this.#lease.root.kind === 'chat' ? timings.textUpdateMs : timings.progressUpdateMs;
+    while (this.#isStale && !this.#isSettling && !this.#hasGivenUp && !this.#lease.signal.aborted) {
+      const sends = this.#posts.sends;
+      const waitMs = Math.max(this.#retryAt - Date.now(), 0) || this.#pacer.takeTurn(this.#gapMs, sends === 0);
+      if (waitMs > 0) {
+        await this.#pause(waitMs);
+        continue;
+      }
+      this.#isStale = false;
+      if (!(await this.#attempt())) this.#isStale = true;
+      else if (this.#posts.sends > sends && !this.#isSettling) await this.#pause(intervalMs);
+    }
+  }
+
+  #pause(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(0, ms)).unref();
+      this.#endPause = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  /** False when it failed; `#retryAt` then says when to try again. */
+  async #attempt(): Promise<boolean> {
+    try {
+      await this.#reconcile();
+      this.#failures = 0;
+      return true;
+    } catch (error) {
+      if (error instanceof Interrupted) throw error;
+      await this.#adjustTo(error);
+      return false;
+    }
+  }
+
+  async #adjustTo(error: unknown): Promise<void> {
+    const { core, root } = this.#lease;
+    const kind = error instanceof SurfaceError ? error.kind : 'refused';
+    if (isPassing(error)) {
+      const waitMs = waitAfter(core, error, this.#failures);
+      this.#retryAt = Date.now() + waitMs;
+      // Updates wait a little longer than the platform asks, so that final messages get the room first.
+      if (kind === 'rate_limited') this.#pacer.holdFor(waitMs + core.timings.textUpdateMs);
+      else this.#hasGivenUp = ++this.#failures >= MAX_FAILURES;
+    } else {
+      if (kind === 'too_long') this.#sizeShare *= 0.7;
+      if (kind === 'stopped') await cancelIfLive(core, root);
+      this.#hasGivenUp = kind === 'refused' || kind === 'unreachable' || ++this.#detours >= MAX_DETOURS;
+    }
+    core.log[this.#hasGivenUp ? 'error' : 'debug']({ err: error, runId: root.id }, 'A send failed');
+  }
+
+  async #reconcile(): Promise<void> {
+    const { view, cancel, root } = this.#lease;
+    const posts = this.#posts;
+    const surface = this.#surface;
+    const isFinal = this.#isSettling;
+    if (cancel === 'retract') {
+      for (const slot of posts.slots) await posts.remove(slot);
+      return;
+    }
+    if (view.isReaction && surface.react) return surface.react(this.#address, root.message.id);
+
+    const target = { posts, surface, persona: view.agent, sizeShare: this.#sizeShare };
+    for (const item of layOut(view, posts.slots.includes(PROGRESS_SLOT))) {
+      if ('text' in item) {
+        await writeText(target, item.slot, item.text, isFinal || !item.isGrowing);
+        continue;
+      }
+      const shows = fingerprint(JSON.stringify(item.card));
+      if ((await posts.find(item.slot))?.shows === shows) continue;
+      await posts.show(
+        item.slot,
+        { persona: view.agent, card: item.card },
+        isFinal ? { shows, length: null } : undefined,
+      );
+    }
+  }
+
+  #showWorking(isWorking: boolean): void {
+    this.#surface.showWorking?.(this.#address, isWorking).catch(() => {});
+  }
+
+  async #tellAsker(): Promise<void> {
+    const { core, root } = this.#lease;
+    const card = textCard(
+      `I could not post in that conversation. Check that I am still in it. /crew status ${root.id} shows the outcome.`,
+    );
+    await this.#surface.whisper(this.#address, card).catch((error: unknown) => {
+      core.log.error({ err: error, runId: root.id }, 'Could not reach the asker either');
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import type { Core } from '../core.ts';
+import { SurfaceError } from '../ports/surface.ts';
+import { backoffMs, pause } from '../wait.ts';
+
+const ATTEMPTS = 10;
+
+export const isPassing = (error: unknown): error is SurfaceError =>
+  error instanceof SurfaceError && (error.kind === 'rate_limited' || error.kind === 'unknown');
+
+export const waitAfter = (core: Core, error: SurfaceError, attempt: number): number =>
+  error.retryAfterMs ?? backoffMs(core.timings.retryMs, attempt);
+
+/** Tries again while a platform is busy or out of reach. */
+export async function withRetries<Result>(
+  core: Core,
+  work: (attempt: number) => Promise<Result>,
+  {
+    attempts,
+    longestWaitMs = Infinity,
+    signal = new AbortController().signal,
+  }: { attempts?: number; longestWaitMs?: number; signal?: AbortSignal },
+): Promise<Result> {
+  let failures = 0;
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await work(attempt);
+    } catch (error) {
+      if (!isPassing(error)) throw error;
+      // A rate limit says when it will pass, so by default it is waited out however often it comes.
+      if (attempts !== undefined || error.kind !== 'rate_limited') failures++;
+      const waitMs = waitAfter(core, error, attempt);
+      if (failures >= (attempts ?? ATTEMPTS) || waitMs > longestWaitMs) throw error;
+      await pause(waitMs, signal);
+      if (signal.aborted) throw error;
+    }
+  }
+}

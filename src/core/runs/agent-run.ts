@@ -1,0 +1,137 @@
+import { findPrompt, insertEntry, transcriptOf } from '../../store/queries/run-log.ts';
+import type { RunRow, TranscriptRow } from '../../store/schema/runs.ts';
+import { CrewcallError } from '../errors.ts';
+import { type AssistantEntry, type Entry, type Model, ModelError, type ModelReply } from '../ports/models.ts';
+import { clip } from '../text.ts';
+import { currentAsker, type Job } from './job.ts';
+import { type Change, together } from './lease.ts';
+import { callModel, FRAMING_TOKENS, tokenBound } from './model-call.ts';
+import type { Prompt, RunSetup } from './setup.ts';
+import { entryAsText, summarise } from './summary.ts';
+
+const OUTPUT_TOKENS = { chat: 8000, background: 16_000 };
+/** The share of the window at which a run moves on to a summary. */
+const FULL_AT = 0.8;
+const TYPICAL_BYTES_PER_TOKEN = 4;
+
+export type StartedRow = RunRow & { setup: RunSetup; model: string };
+
+/** One agent's part of a run: its fixed prompt and its transcript. */
+export class AgentRun {
+  readonly job: Job;
+  readonly row: StartedRow;
+  readonly prompt: Prompt;
+  /** 0 for the primary agent. */
+  readonly depth: number;
+  /** Model calls so far. */
+  steps: number;
+  readonly #model: Model;
+  readonly #log: TranscriptRow[];
+
+  constructor(job: Job, row: StartedRow, parts: { prompt: Prompt; model: Model; depth: number; log: TranscriptRow[] }) {
+    this.job = job;
+    this.row = row;
+    this.prompt = parts.prompt;
+    this.depth = parts.depth;
+    this.#model = parts.model;
+    this.#log = parts.log;
+    this.steps = parts.log.filter(({ entry }) => entry.role === 'assistant').length;
+  }
+
+  static async restore(job: Job, row: RunRow, depth: number): Promise<AgentRun> {
+    const { store, models } = job.core;
+    const { setup, model: modelId } = row;
+    const prompt = setup && (await findPrompt(store.db, setup.promptId));
+    if (!prompt || !modelId) throw new Error(`The run ${row.id} has no saved prompt.`);
+    const model = await models.resolve((await currentAsker(job)).workspace.modelAccess, modelId);
+    const log = await transcriptOf(store.db, row.id);
+    return new AgentRun(job, { ...row, setup, model: modelId }, { prompt, model, depth, log });
+  }
+
+  /** What the model sees. */
+  get entries(): Entry[] {
+    return this.#segment().map((row) => row.entry);
+  }
+
+  /** The change that stores a new entry. It must be committed before the next is made. */
+  add(entry: Entry, extra: Partial<Pick<TranscriptRow, 'startsSegment' | 'tokens'>> = {}): Change {
+    const { id: runId, workspaceId } = this.row;
+    const row = { runId, workspaceId, position: this.#log.length, entry, startsSegment: false, tokens: null, ...extra };
+    this.#log.push(row);
+    return { save: (tx) => insertEntry(tx, row) };
+  }
+
+  /** Asks the model for the next entry. */
+  async think(): Promise<AssistantEntry> {
+    const { known, addedBytes } = this.#size();
+    const isNearlyFull = known + addedBytes / TYPICAL_BYTES_PER_TOKEN > this.#model.contextTokens * FULL_AT;
+    if (isNearlyFull && this.#segment().length > 1) await this.condense();
+    for (let tries = 0; tries < 2; tries++) {
+      if (tries > 0) await this.condense();
+      try {
+        return (await this.#call()).entry;
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+      }
+    }
+    const message = `The instructions and the request do not fit ${this.#model.id}'s context window. Shorten them, or choose a larger model.`;
+    throw new CrewcallError('LIMIT_EXCEEDED', message);
+  }
+
+  /** Starts a new segment from a summary, which keeps tool calls paired and thinking blocks valid. */
+  async condense(): Promise<void> {
+    const request = clip(this.row.message.text, this.#model.contextTokens);
+    await summarise(this.job, {
+      runId: this.row.id,
+      model: this.#model,
+      text: this.entries.map(entryAsText).join('\n\n'),
+      record: (summary) => {
+        const text = `Your context filled up, so this summary replaces it:\n${summary}\n\nCarry on from there with the request:\n${request}`;
+        return this.add({ role: 'user', text }, { startsSegment: true });
+      },
+    });
+  }
+
+  #call(): Promise<ModelReply> {
+    const { effort, temperature, output } = this.row.setup;
+    const { known, addedBytes } = this.#size();
+    const maxOutputTokens = Math.min(OUTPUT_TOKENS[this.row.kind], Math.floor(this.#model.contextTokens / 5));
+    this.steps++;
+    return callModel(this.job, {
+      runId: this.row.id,
+      model: this.#model,
+      request: { ...this.prompt, entries: this.entries, maxOutputTokens, effort, temperature, outputSchema: output },
+      inputTokens: known + addedBytes + FRAMING_TOKENS,
+      isLive: this.depth === 0,
+      record: (reply) => this.#record(reply),
+    });
+  }
+
+  #record({ entry, usage }: ModelReply): Change {
+    if (entry.stop === 'discarded') return { events: [{ type: 'retrying', reason: 'Trying again…' }] };
+    const stored = this.add(entry, { tokens: usage.input + usage.cacheRead + usage.cacheWrite + usage.output });
+    if (this.depth > 0) return stored;
+    const { text, thinking, stop } = entry;
+    return together(stored, { events: [{ type: 'said', text, thinking, isCut: stop === 'output_cap' }] });
+  }
+
+  #segment(): TranscriptRow[] {
+    return this.#log.slice(
+      Math.max(
+        0,
+        this.#log.findLastIndex((row) => row.startsSegment),
+      ),
+    );
+  }
+
+  /** The tokens that the provider last reported, and the bytes added since. */
+  #size(): { known: number; addedBytes: number } {
+    const segment = this.#segment();
+    const counted = segment.findLastIndex((row) => row.tokens);
+    const added = tokenBound(segment.slice(counted + 1).map((row) => row.entry));
+    const known = segment[counted]?.tokens;
+    return known
+      ? { known, addedBytes: added }
+      : { known: 0, addedBytes: added + tokenBound([this.prompt, this.row.setup.output]) };
+  }
+}

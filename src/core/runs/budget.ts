@@ -1,0 +1,181 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { addToMonth, insertLine, ledgerOf, type MonthTotal, updateLine } from '../../store/queries/ledger.ts';
+import { findRun, updateRun } from '../../store/queries/runs.ts';
+import type { LedgerRow } from '../../store/schema/runs.ts';
+import type { Tx } from '../../store/store.ts';
+import type { Asker } from '../access/eligibility.ts';
+import { CrewcallError } from '../errors.ts';
+import { formatMicros, toMicros } from '../money.ts';
+import type { Model } from '../ports/models.ts';
+import type { RunEvent } from './events.ts';
+import { type Change, type Lease, together } from './lease.ts';
+import { monthOf } from './month.ts';
+import { warnOfMonthlySpend } from './spend-warnings.ts';
+
+/** Below this a reply is of no use. */
+const LEAST_OUTPUT_TOKENS = 256;
+/** Below this it is better to wait for other calls to give back what they reserved. */
+const FAIR_OUTPUT_TOKENS = 2048;
+const RECHECK_MS = 100;
+
+export class BudgetExceeded extends CrewcallError {
+  /** False when a monthly limit or a chat turn's was reached, which no button can raise. */
+  readonly canRaiseLimit: boolean;
+
+  constructor(message: string, canRaiseLimit: boolean) {
+    super('BUDGET_EXCEEDED', message);
+    this.canRaiseLimit = canRaiseLimit;
+  }
+}
+
+export interface Need {
+  runId: string;
+  model: Model;
+  /** An upper bound. */
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface Reservation {
+  line: LedgerRow;
+  maxOutputTokens: number;
+}
+
+interface Limit extends MonthTotal {
+  micros: number;
+  exceeded(): BudgetExceeded;
+}
+
+/** The output cap that `availableMicros` pays for: half of what is left if that will do, so that a retry fits. */
+function outputCapWithin(availableMicros: number, { model, inputTokens, outputTokens }: Need): number {
+  const rates = model.dearestRates(inputTokens);
+  const spareMicros = availableMicros - Math.ceil(inputTokens * rates.input);
+  if (spareMicros < 0) return 0;
+  const affordable = rates.output === 0 ? Number.POSITIVE_INFINITY : Math.floor(spareMicros / rates.output);
+  return Math.min(outputTokens, affordable, Math.max(Math.floor(affordable / 2), LEAST_OUTPUT_TOKENS));
+}
+
+export function worstCaseMicros(model: Model, inputTokens: number, outputTokens: number): number {
+  const rates = model.dearestRates(inputTokens);
+  return Math.ceil(inputTokens * rates.input) + Math.ceil(outputTokens * rates.output);
+}
+
+/** The one sum that a run, its router and its delegates draw on, kept within the run's and the month's limits. */
+export class Budget {
+  limitMicros: number;
+  readonly #lease: Lease;
+  #costMicros: number;
+  #unknownMicros: number;
+  #carriedMicros: number;
+  #reservedMicros = 0;
+  #position = 0;
+
+  private constructor(lease: Lease) {
+    this.#lease = lease;
+    this.limitMicros = lease.root.limitMicros;
+    this.#carriedMicros = lease.root.options.carriedMicros ?? 0;
+    this.#costMicros = lease.root.costMicros;
+    this.#unknownMicros = lease.root.unknownMicros;
+  }
+
+  /** Calls that an earlier worker left in flight may have been charged, so they count at their worst case. */
+  static async open(lease: Lease): Promise<Budget> {
+    const budget = new Budget(lease);
+    const { handedOver } = lease.root.options;
+    const earlier = handedOver && (await findRun(lease.core.store.db, handedOver.runId));
+    if (earlier) budget.#carriedMicros = earlier.costMicros + earlier.unknownMicros;
+    if (lease.isFirst) return budget;
+    const lines = await ledgerOf(lease.core.store.db, lease.root.id);
+    budget.#position = lines.length;
+    for (const line of lines.filter(({ state }) => state === 'reserved')) {
+      budget.#reservedMicros += line.micros;
+      await budget.close(line, { state: 'unknown', micros: line.micros });
+    }
+    return budget;
+  }
+
+  /** Sets the call's worst case aside. It waits while that would fit but for what other calls have reserved. */
+  async reserve(asker: Asker, need: Need): Promise<Reservation> {
+    for (;;) {
+      this.#lease.signal.throwIfAborted();
+      const outcome = await this.#lease.write((tx) => this.#tryToReserve(tx, asker, need));
+      if (outcome instanceof BudgetExceeded) throw outcome;
+      if (outcome !== 'wait') return outcome;
+      await sleep(RECHECK_MS);
+    }
+  }
+
+  /** Replaces a reservation with what the call cost, in the same commit as what it brought. */
+  async close(
+    line: LedgerRow,
+    outcome: Pick<LedgerRow, 'state' | 'micros'> & Partial<Pick<LedgerRow, 'usage'>>,
+    change: Change = {},
+  ): Promise<void> {
+    const { core, root } = this.#lease;
+    const workspace = await core.workspaces.get(root.workspaceId);
+    const spent: RunEvent = { type: 'spent', costMicros: 0, unknownMicros: 0 };
+    const save = async (tx: Tx): Promise<void> => {
+      this.#reservedMicros -= line.micros;
+      if (outcome.state === 'unknown') this.#unknownMicros += outcome.micros;
+      else this.#costMicros += outcome.micros;
+      const totals = { costMicros: this.#costMicros, unknownMicros: this.#unknownMicros };
+      Object.assign(spent, totals);
+      await updateRun(tx, root.id, totals);
+      await updateLine(tx, line, outcome);
+      const month = await this.#addToMonth(tx, line.month, outcome.micros, -line.micros);
+      await warnOfMonthlySpend(core, tx, workspace, line.month, month.workspace.spentMicros, outcome.micros);
+    };
+    await this.#lease.commit(together({ events: [spent], save }, change));
+  }
+
+  async #tryToReserve(tx: Tx, asker: Asker, need: Need): Promise<Reservation | BudgetExceeded | 'wait'> {
+    const month = monthOf(Date.now(), asker.workspace.settings.timeZone);
+    const fair = Math.min(need.outputTokens, FAIR_OUTPUT_TOKENS);
+    let maxOutputTokens = need.outputTokens;
+    for (const limit of await this.#limits(tx, asker, month)) {
+      const cap = outputCapWithin(Math.max(0, limit.micros - limit.spentMicros - limit.reservedMicros), need);
+      if (cap < fair && limit.reservedMicros > 0) return 'wait';
+      if (cap < Math.min(fair, LEAST_OUTPUT_TOKENS)) return limit.exceeded();
+      maxOutputTokens = Math.min(maxOutputTokens, cap);
+    }
+    const { id: rootId, workspaceId } = this.#lease.root;
+    const micros = worstCaseMicros(need.model, need.inputTokens, maxOutputTokens);
+    const call = { runId: need.runId, model: need.model.id, month, micros, usage: null };
+    const line: LedgerRow = { rootId, workspaceId, position: this.#position++, state: 'reserved', ...call };
+    this.#reservedMicros += micros;
+    await insertLine(tx, line);
+    await this.#addToMonth(tx, month, 0, micros);
+    return { line, maxOutputTokens };
+  }
+
+  async #limits(tx: Tx, { workspace, actor }: Asker, month: string): Promise<Limit[]> {
+    const { kind } = this.#lease.root;
+    const totals = await this.#addToMonth(tx, month, 0, 0);
+    const limit = (whose: string, micros: number, total: MonthTotal, fix?: string): Limit => ({
+      ...total,
+      micros,
+      exceeded() {
+        const cause = `The next step could pass ${whose} limit of ${formatMicros(micros)}, of which ${formatMicros(total.spentMicros)} is used.`;
+        return new BudgetExceeded(`${cause} ${fix ?? 'Raise the limit to go on from here.'}`, fix === undefined);
+      },
+    });
+    const spentMicros = this.#costMicros + this.#unknownMicros + this.#carriedMicros;
+    const own = { spentMicros, reservedMicros: this.#reservedMicros };
+    const budgetFix = 'An admin can raise it with /crew budget.';
+    const chatFix = 'Ask for it with /crew run, or an admin can raise the limit in /crew settings.';
+    return [
+      limit("the workspace's monthly", toMicros(workspace.settings.monthlyLimitUsd), totals.workspace, budgetFix),
+      ...(actor.monthlyLimitUsd === null
+        ? []
+        : [limit('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, budgetFix)]),
+      kind === 'chat'
+        ? limit("a chat turn's", this.limitMicros, own, chatFix)
+        : limit("this run's", this.limitMicros, own),
+    ];
+  }
+
+  #addToMonth(tx: Tx, month: string, spentMicros: number, reservedMicros: number): ReturnType<typeof addToMonth> {
+    const { workspaceId, personId } = this.#lease.root;
+    return addToMonth(tx, { workspaceId, month, personId, spentMicros, reservedMicros });
+  }
+}

@@ -1,0 +1,72 @@
+import { updateRun } from '../../store/queries/runs.ts';
+import type { Core } from '../core.ts';
+import { CrewcallError } from '../errors.ts';
+import { AgentRun } from './agent-run.ts';
+import { begin } from './begin.ts';
+import { Budget, BudgetExceeded } from './budget.ts';
+import type { RunEvent } from './events.ts';
+import type { Job } from './job.ts';
+import { Cancelled, type Change, Interrupted, type Lease, together } from './lease.ts';
+import { drive } from './loop.ts';
+import { returnSteering } from './steering.ts';
+
+type Ending = Omit<Extract<RunEvent, { type: 'ended' }>, 'type' | 'at'>;
+
+function end(lease: Lease, ending: Ending): Change {
+  const { status, result = null, error = null } = ending;
+  const endedAt = Date.now();
+  return {
+    events: [{ type: 'ended', ...ending, at: endedAt }],
+    async save(tx) {
+      await updateRun(tx, lease.root.id, { status, result, error, endedAt, wakeAt: null });
+      await returnSteering(tx, lease, status === 'cancelled');
+    },
+  };
+}
+
+function endingFor(core: Core, runId: string, error: unknown): Ending {
+  if (error instanceof Cancelled) return { status: 'cancelled' };
+  if (error instanceof CrewcallError) {
+    const canRaiseLimit = error instanceof BudgetExceeded && error.canRaiseLimit;
+    return { status: 'failed', error: { code: error.code, message: error.message }, canRaiseLimit };
+  }
+  core.log.error({ err: error, runId }, 'A run failed');
+  const message = `Something went wrong inside Crewcall. Ask again; if it repeats, give the operator the run id ${runId}.`;
+  return { status: 'failed', error: { code: 'INTERNAL', message } };
+}
+
+async function work(job: Job): Promise<Change> {
+  const { lease } = job;
+  if (lease.cancel) throw new Cancelled();
+  const begun = await begin(job);
+  if (!(begun instanceof AgentRun)) return together(begun, end(lease, { status: 'completed', result: begun.result }));
+  const outcome = await drive(begun);
+  if (outcome.status === 'done') return end(lease, { status: 'completed', result: outcome.result });
+  return {
+    events: [{ type: 'suspended' }],
+    save: (tx) => updateRun(tx, lease.root.id, { status: 'waiting', wakeAt: outcome.until }),
+  };
+}
+
+function timeOut(lease: Lease): void {
+  const minutes = +(lease.core.limits.runSeconds / 60).toFixed(2);
+  const message = `The run reached its limit of ${minutes} minutes of work. Split the job into smaller ones.`;
+  lease.stopWork(new CrewcallError('AGENT_TIMEOUT', message));
+}
+
+/** Works a run until it ends or has to wait, and stores which. Throws only when the lease must be given up. */
+export async function execute(lease: Lease): Promise<void> {
+  const { core, root } = lease;
+  const budget = await Budget.open(lease);
+  const timer = setTimeout(timeOut, Math.max(0, core.limits.runSeconds * 1000 - root.workedMs), lease);
+  try {
+    const change = await work({ core, lease, budget }).catch((error: unknown) => {
+      const cause: unknown = lease.signal.aborted ? lease.signal.reason : error;
+      if (cause instanceof Interrupted) throw cause;
+      return end(lease, endingFor(core, root.id, cause));
+    });
+    await lease.commit(change);
+  } finally {
+    clearTimeout(timer);
+  }
+}

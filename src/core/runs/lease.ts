@@ -1,0 +1,163 @@
+import { eventsOf, insertEvents } from '../../store/queries/run-log.ts';
+import {
+  claimRun,
+  fenceRun,
+  findRun,
+  firstInLine,
+  isStillHeld,
+  markDue,
+  releaseRun,
+} from '../../store/queries/runs.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import type { Tx } from '../../store/store.ts';
+import type { Core } from '../core.ts';
+import type { RunEvent } from './events.ts';
+import { applyEvent, initialView, type RunView } from './view.ts';
+
+/** This process must let go of the run, which goes on from its last commit, here or elsewhere. */
+export class Interrupted extends Error {}
+
+export class Cancelled extends Error {}
+
+/** What one commit stores. */
+export interface Change {
+  events?: RunEvent[];
+  save?(tx: Tx): Promise<unknown>;
+}
+
+export const together = (...changes: Change[]): Required<Change> => ({
+  events: changes.flatMap((change) => change.events ?? []),
+  async save(tx) {
+    for (const change of changes) await change.save?.(tx);
+  },
+});
+
+/** One process's hold on a run and its delegates. Every write goes through it, and fails once the hold is lost. */
+export class Lease {
+  readonly core: Core;
+  /** As it was when claimed. */
+  readonly root: RunRow;
+  /** False while an earlier run of the session goes first. */
+  readonly hasTurn: boolean;
+  /** The latest request to cancel. */
+  cancel: RunRow['cancel'];
+  /** The process is shutting down: finish the step, and begin no other. */
+  isDraining = false;
+  onChange: () => void = () => {};
+
+  readonly #work = new AbortController();
+  readonly #claimedAt = Date.now();
+  #interruption: Interrupted | undefined;
+  #view: RunView;
+  #unfolded = '';
+  #position: number;
+
+  private constructor(core: Core, root: RunRow, hasTurn: boolean, log: RunEvent[][]) {
+    this.core = core;
+    this.root = root;
+    this.hasTurn = hasTurn;
+    this.cancel = root.cancel;
+    this.#view = log.flat().reduce(applyEvent, initialView(root));
+    this.#position = log.length;
+  }
+
+  static claim(core: Core, runId: string, mayWork: (run: RunRow) => boolean): Promise<Lease | undefined> {
+    return core.store.write(async (tx) => {
+      const found = await findRun(tx, runId);
+      const claimed = found && mayWork(found) && (await claimRun(tx, found, core.processId));
+      if (!claimed) return undefined;
+      const root = { ...found, ...claimed };
+      const hasTurn = root.status !== 'queued' || (await firstInLine(tx, root))?.id === root.id;
+      return new Lease(core, root, hasTurn, await eventsOf(tx, runId));
+    });
+  }
+
+  /** Aborts when work must stop. Delivery goes on unless the reason is `Interrupted`. */
+  get signal(): AbortSignal {
+    return this.#work.signal;
+  }
+
+  /** True when no worker has had this run before, so there is nothing saved to look for. */
+  get isFirst(): boolean {
+    return this.root.epoch === 1;
+  }
+
+  get view(): RunView {
+    if (this.#unfolded) this.#view = applyEvent(this.#view, { type: 'text', delta: this.#unfolded });
+    this.#unfolded = '';
+    return this.#view;
+  }
+
+  /** Called for every token, so it only appends. */
+  addText(delta: string): void {
+    this.#unfolded += delta;
+    this.#announce();
+  }
+
+  stopWork(reason: Error): void {
+    this.#work.abort(reason);
+  }
+
+  noteCancel(cancel: RunRow['cancel']): void {
+    if (!cancel || cancel === this.cancel) return;
+    this.cancel = cancel;
+    this.stopWork(new Cancelled());
+  }
+
+  interrupt(reason: string, cause?: unknown): Interrupted {
+    this.#interruption ??= new Interrupted(reason, { cause });
+    this.stopWork(this.#interruption);
+    return this.#interruption;
+  }
+
+  async assertHeld(): Promise<void> {
+    if (this.#interruption) throw this.#interruption;
+    if (!(await isStillHeld(this.core.store.db, this.root))) throw this.interrupt('Another worker has the run.');
+  }
+
+  /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
+  async write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    try {
+      return await this.core.store.write(async (tx) => {
+        if (this.#interruption) throw this.#interruption;
+        const held = await fenceRun(tx, this.root, this.root.workedMs + Date.now() - this.#claimedAt);
+        if (!held) throw this.interrupt('Another worker has the run.');
+        this.noteCancel(held.cancel);
+        return work(tx);
+      });
+    } catch (error) {
+      throw this.interrupt('The run could not be saved.', error);
+    }
+  }
+
+  /** Stores a change, and only then shows it. `events` is read after `save`, which may add to it. */
+  async commit(change: Change): Promise<void> {
+    const { id: runId, workspaceId } = this.root;
+    const events = change.events ?? [];
+    await this.write(async (tx) => {
+      await change.save?.(tx);
+      if (events.length > 0) await insertEvents(tx, { runId, workspaceId, position: this.#position++, events });
+    });
+    if (events.length === 0) return;
+    this.#view = events.reduce(applyEvent, this.view);
+    this.#announce();
+  }
+
+  /** Gives the run up, and passes the turn to the next in its session. */
+  async release(): Promise<void> {
+    const { core, root } = this;
+    const due = await this.write(async (tx) => {
+      const ids = (await releaseRun(tx, root)) ? [root.id] : [];
+      const next = await firstInLine(tx, root);
+      if (next?.status !== 'queued' || next.id === root.id) return ids;
+      await markDue(tx, next.id);
+      return [...ids, next.id];
+    });
+    for (const id of due) core.queue.wake(root.kind, id);
+  }
+
+  #announce(): void {
+    this.onChange();
+    if (this.core.signals.listenerCount('view') > 0) this.core.signals.emit('view', this.view);
+  }
+}

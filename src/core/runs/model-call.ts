@@ -1,0 +1,83 @@
+import { CrewcallError, type ErrorCode } from '../errors.ts';
+import { type Model, ModelError, type ModelReply, type ModelRequest } from '../ports/models.ts';
+import { backoffMs, pause } from '../wait.ts';
+import { currentAsker, type Job } from './job.ts';
+import type { Change } from './lease.ts';
+
+const MAX_ATTEMPTS = 8;
+/** What a provider adds to a request: its own tool instructions and the framing of messages. */
+export const FRAMING_TOKENS = 1000;
+
+const KEY_FAILURES: Partial<Record<ModelError['kind'], ErrorCode>> = {
+  key_rejected: 'AI_KEY_REJECTED',
+  out_of_credit: 'AI_KEY_OUT_OF_CREDITS',
+};
+
+/** No tokeniser makes more than one token of a byte. */
+export const tokenBound = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+export interface ModelCall {
+  runId: string;
+  model: Model;
+  /** Its `maxOutputTokens` is lowered to what the budget allows. */
+  request: ModelRequest;
+  /** An upper bound, where one is known that is closer than the request's size. */
+  inputTokens?: number;
+  /** Its words show in the thread as they come. */
+  isLive?: boolean;
+  /** What to store with the cost, so that a finished call is never paid for twice. */
+  record?(reply: ModelReply): Change;
+}
+
+async function attempt(job: Job, call: ModelCall): Promise<ModelReply> {
+  const { lease, budget } = job;
+  const { runId, model, request } = call;
+  if (lease.isDraining) throw lease.interrupt('The process is shutting down.');
+  const { line, maxOutputTokens } = await budget.reserve(await currentAsker(job), {
+    runId,
+    model,
+    inputTokens: call.inputTokens ?? tokenBound(request) + FRAMING_TOKENS,
+    outputTokens: Math.min(request.maxOutputTokens, model.maxOutputTokens),
+  });
+  const wasStopped = lease.signal.aborted;
+  const onText = call.isLive ? (delta: string) => lease.addText(delta) : () => {};
+  let reply: ModelReply;
+  try {
+    lease.signal.throwIfAborted();
+    reply = await model.call({ ...request, maxOutputTokens }, { signal: lease.signal, onText });
+  } catch (error) {
+    const wasFree = wasStopped || (error instanceof ModelError && !error.mayHaveCost);
+    await budget.close(line, wasFree ? { state: 'released', micros: 0 } : { state: 'unknown', micros: line.micros });
+    throw error;
+  }
+  const { usage } = reply;
+  await budget.close(line, { state: 'settled', micros: model.cost(usage), usage }, call.record?.(reply));
+  return reply;
+}
+
+/** The only way to call a model: within the budget, and again while the provider is busy. */
+export async function callModel(job: Job, call: ModelCall): Promise<ModelReply> {
+  const { core, lease } = job;
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return await attempt(job, call);
+    } catch (error) {
+      lease.signal.throwIfAborted();
+      if (!(error instanceof ModelError) || error.kind === 'context_full') throw error;
+      if (error.kind !== 'busy') {
+        const code = KEY_FAILURES[error.kind];
+        const failure = new CrewcallError(code ?? 'MODEL_UNAVAILABLE', error.message, { cause: error });
+        // No agent can work around a bad key, so it ends the whole tree at once.
+        if (code) lease.stopWork(failure);
+        throw failure;
+      }
+      if (attempts === MAX_ATTEMPTS) {
+        const message = `${call.model.id} did not answer in ${attempts} tries. Ask again later. ${error.message}`;
+        throw new CrewcallError('MODEL_UNAVAILABLE', message, { cause: error });
+      }
+      const reason = 'The model is busy. Waiting to try again…';
+      await lease.commit({ events: [{ type: 'retrying', reason }] });
+      await pause(Math.max(error.retryAfterMs ?? 0, backoffMs(core.timings.retryMs, attempts - 1)), lease.signal);
+    }
+  }
+}

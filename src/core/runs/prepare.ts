@@ -1,0 +1,46 @@
+import { savePrompt } from '../../store/queries/run-log.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import type { Asker } from '../access/eligibility.ts';
+import type { Agent } from '../agents/definition.ts';
+import { fingerprint } from '../ids.ts';
+import type { Model } from '../ports/models.ts';
+import { mountSubagents, toolsFor } from '../tools/registry.ts';
+import { AgentRun } from './agent-run.ts';
+import type { Job } from './job.ts';
+import { type Change, together } from './lease.ts';
+import { systemPrompt } from './prompt.ts';
+import type { Prompt, RunSetup } from './setup.ts';
+
+interface Start {
+  row: RunRow;
+  asker: Asker;
+  agent: Agent;
+  model: Model;
+  depth: number;
+  opening: string;
+}
+
+/** Fixes an agent's prompt and tools for one run. The caller commits `change` together with the run's row. */
+export function prepareRun(
+  job: Job,
+  { row, asker, agent, model, depth, opening }: Start,
+): { run: AgentRun; change: Change } {
+  const output = row.options.output ?? agent.output;
+  const subagents = mountSubagents(asker, agent, row.kind, depth);
+  const prompt: Prompt = {
+    system: systemPrompt(asker, agent, { kind: row.kind, depth, output }),
+    tools: toolsFor({ asker, agent, row, depth, subagents }),
+  };
+  const promptId = fingerprint(JSON.stringify([row.workspaceId, prompt]));
+  const { effort, temperature, subagentModel } = agent;
+  const setup: RunSetup = { promptId, effort, temperature, output, subagentModel, subagents };
+  const run = new AgentRun(
+    job,
+    { ...row, status: 'running', model: model.id, setup },
+    { prompt, model, depth, log: [] },
+  );
+  const change = together(run.add({ role: 'user', text: opening }), {
+    save: (tx) => savePrompt(tx, { id: promptId, workspaceId: row.workspaceId, prompt }),
+  });
+  return { run, change };
+}

@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { type App, loadConnections } from './app.ts';
+import { CrewcallError, messageOf } from './core/errors.ts';
+import type { Connection, Route } from './core/ports/connection.ts';
+import { backoffMs, pause } from './core/wait.ts';
+
+export interface RunningServer {
+  url: string;
+  /** Stops taking requests, then closes the app. */
+  close(): Promise<void>;
+}
+
+function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+/** Keeps trying to connect a platform, so that one which is down or misconfigured takes no other with it. */
+class Supervisor {
+  readonly connection: Connection;
+  #startFailure: string | undefined = 'starting';
+
+  constructor(connection: Connection) {
+    this.connection = connection;
+  }
+
+  get trouble(): string | undefined {
+    return this.#startFailure ?? this.connection.trouble();
+  }
+
+  /** Resolves after the first try, whether or not that worked. */
+  async start(app: App, signal: AbortSignal, attempt = 0): Promise<void> {
+    const { log, timings } = app.core;
+    const { platform } = this.connection;
+    if (signal.aborted) return;
+    try {
+      await this.connection.start(app.intake);
+      this.#startFailure = undefined;
+      log.info({ platform }, 'Connected');
+    } catch (error) {
+      this.#startFailure = messageOf(error);
+      log.error({ platform }, `Could not connect, and will try again. ${this.#startFailure}`);
+      void pause(backoffMs(timings.retryMs * 2, attempt), signal).then(() => this.start(app, signal, attempt + 1));
+    }
+  }
+}
+
+function healthRoutes(supervisors: Supervisor[]): Record<string, Route> {
+  return {
+    '/healthz': (_request, response) => sendJson(response, 200, { ok: true }),
+    '/readyz': (_request, response) => {
+      const ok = supervisors.every(({ trouble }) => trouble === undefined);
+      const platforms = Object.fromEntries(
+        supervisors.map(({ connection, trouble }) => [connection.platform, trouble ?? 'ok']),
+      );
+      sendJson(response, ok ? 200 : 503, { ok, platforms });
+    },
+  };
+}
+
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), 'listening');
+  } catch (cause) {
+    const message = `Cannot listen on ${host}:${port} (${messageOf(cause)}). Set PORT or HOST to a free address.`;
+    throw new CrewcallError('INVALID_INPUT', message, { cause });
+  }
+  return `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+}
+
+/** Puts the app on its port and on each configured platform. */
+export async function serve(app: App): Promise<RunningServer> {
+  const { config, core } = app;
+  const connections = await loadConnections(config, core.log);
+  for (const { platform, surface } of connections) core.surfaces.set(platform, surface);
+  const supervisors = connections.map((connection) => new Supervisor(connection));
+  const tables = [healthRoutes(supervisors), ...connections.map((connection) => connection.routes ?? {})];
+  const routes = new Map(tables.flatMap((table) => Object.entries(table)));
+  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
+    const route = routes.get(request.url?.split('?', 1)[0] ?? '');
+    if (route) route(request, response);
+    else sendJson(response, 404, { error: 'There is nothing at this path.' });
+  });
+
+  const url = await listen(server, config.host, config.port);
+  core.log.info({ url }, 'Listening');
+  const stopped = new AbortController();
+  await Promise.all(supervisors.map((supervisor) => supervisor.start(app, stopped.signal)));
+  app.warm().catch((error: unknown) => core.log.warn({ err: error }, 'Could not load the model provider'));
+
+  return {
+    url,
+    async close() {
+      stopped.abort();
+      server.close();
+      await Promise.allSettled(connections.map((connection) => connection.stop()));
+      await app.close();
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { and, eq, sql } from 'drizzle-orm';
+import { type LedgerRow, ledger, monthlySpend } from '../schema/runs.ts';
+import { type Db, prepared, type Tx } from '../store.ts';
+import { placeholdersOf, preparedInsert, preparedUpdate } from './prepared-writes.ts';
+
+const line = placeholdersOf(ledger);
+
+export const insertLine = preparedInsert(ledger);
+
+export const updateLine = preparedUpdate<typeof ledger, 'rootId' | 'position'>(
+  ledger,
+  and(eq(ledger.rootId, line.rootId), eq(ledger.position, line.position)),
+);
+
+export async function ledgerOf(db: Db, rootId: string): Promise<LedgerRow[]> {
+  return db.select().from(ledger).where(eq(ledger.rootId, rootId)).orderBy(ledger.position);
+}
+
+type MonthRow = typeof monthlySpend.$inferSelect;
+export type MonthTotal = Pick<MonthRow, 'spentMicros' | 'reservedMicros'>;
+
+const upsertTotals = prepared((tx: Tx) => {
+  const change = placeholdersOf(monthlySpend);
+  const { workspaceId, month, personId, spentMicros, reservedMicros } = monthlySpend;
+  return tx
+    .insert(monthlySpend)
+    .values([{ ...change, personId: '' }, change])
+    .onConflictDoUpdate({
+      target: [workspaceId, month, personId],
+      set: {
+        spentMicros: sql`${spentMicros} + excluded.spent_micros`,
+        reservedMicros: sql`${reservedMicros} + excluded.reserved_micros`,
+      },
+    })
+    .returning({ personId, spentMicros, reservedMicros });
+});
+
+/** Adds to the month's totals and returns them. They stay locked until the transaction ends. */
+export async function addToMonth(tx: Tx, change: MonthRow): Promise<{ workspace: MonthTotal; person: MonthTotal }> {
+  const [workspace, person] = (await upsertTotals(tx, change)).sort((a, b) => a.personId.length - b.personId.length);
+  if (!workspace || !person) throw new Error("The month's totals were not returned.");
+  return { workspace, person };
+}

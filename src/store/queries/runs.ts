@@ -1,0 +1,188 @@
+import { and, count, desc, eq, gt, isNull, lte, ne, or, sql } from 'drizzle-orm';
+import type { RunKind } from '../../core/ports/queue.ts';
+import { processes, type RunRow, runs } from '../schema/runs.ts';
+import { type Db, prepared, type Tx } from '../store.ts';
+import { placeholdersOf, preparedInsert, preparedUpdate } from './prepared-writes.ts';
+
+const given = placeholdersOf(runs);
+const byId = eq(runs.id, given.id);
+const atEpoch = and(byId, eq(runs.epoch, given.epoch));
+const isRoot = isNull(runs.parentId);
+const oneMoreWake = sql`${runs.wakes} + 1`;
+
+export const insertRun = preparedInsert(runs);
+
+const update = preparedUpdate<typeof runs, 'id'>(runs, byId);
+
+export const updateRun = (tx: Tx, id: string, changes: Partial<RunRow>): Promise<unknown> =>
+  update(tx, { id }, changes);
+
+const selectRun = prepared((db: Db) => db.select().from(runs).where(byId));
+
+export const findRun = async (db: Db, id: string): Promise<RunRow | undefined> => (await selectRun(db, { id }))[0];
+
+export async function delegatesOf(db: Db, parentId: string): Promise<RunRow[]> {
+  return db.select().from(runs).where(eq(runs.parentId, parentId));
+}
+
+const selectEarlier = prepared((db: Db) =>
+  db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.sessionId, given.sessionId), isRoot, ne(runs.id, given.id), gt(runs.createdAt, given.createdAt)))
+    .orderBy(desc(runs.createdAt))
+    .limit(sql.placeholder('limit')),
+);
+
+/** The latest other runs of this run's session since a time, oldest first. */
+export async function otherRunsInSession(db: Db, run: RunRow, sinceMs: number, limit: number): Promise<RunRow[]> {
+  return (await selectEarlier(db, { sessionId: run.sessionId, id: run.id, createdAt: sinceMs, limit })).reverse();
+}
+
+const selectUnfinished = prepared((db: Db) =>
+  db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.sessionId, given.sessionId), isRoot, or(isNull(runs.endedAt), gt(runs.wakes, 0))))
+    .orderBy(runs.createdAt),
+);
+
+/** A session's runs that have work or delivery left, oldest first. */
+export const unfinishedRuns = (db: Db, sessionId: string): Promise<RunRow[]> => selectUnfinished(db, { sessionId });
+
+const selectFirstInLine = prepared((db: Db) =>
+  db
+    .select({ id: runs.id, status: runs.status })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.sessionId, given.sessionId),
+        eq(runs.kind, given.kind),
+        isRoot,
+        or(isNull(runs.endedAt), gt(runs.wakes, 0)),
+        or(ne(runs.kind, 'chat'), ne(runs.status, 'waiting')),
+      ),
+    )
+    .orderBy(runs.createdAt)
+    .limit(1),
+);
+
+/** Whose turn it is among a session's runs of one kind. A chat turn that waits for someone lets others pass. */
+export async function firstInLine(
+  db: Db,
+  { sessionId, kind }: RunRow,
+): Promise<Pick<RunRow, 'id' | 'status'> | undefined> {
+  return (await selectFirstInLine(db, { sessionId, kind }))[0];
+}
+
+const countRecent = prepared((db: Db) =>
+  db
+    .select({ total: count() })
+    .from(runs)
+    .where(and(eq(runs.personId, given.personId), gt(runs.createdAt, given.createdAt), isRoot)),
+);
+
+export const countRunsSince = async (db: Db, personId: string, createdAt: number): Promise<number> =>
+  (await countRecent(db, { personId, createdAt }))[0]?.total ?? 0;
+
+/** Records that the run needs a worker. The queue is told once this has been committed. */
+export async function markDue(tx: Tx, id: string, changes: Partial<RunRow> = {}): Promise<void> {
+  await tx
+    .update(runs)
+    .set({ ...changes, wakes: oneMoreWake })
+    .where(eq(runs.id, id));
+}
+
+/** Like `markDue`, but false for a run that has ended. */
+export async function markDueIfLive(tx: Tx, id: string, changes: Partial<RunRow> = {}): Promise<boolean> {
+  const marked = await tx
+    .update(runs)
+    .set({ ...changes, wakes: oneMoreWake })
+    .where(and(eq(runs.id, id), isNull(runs.endedAt)))
+    .returning({ id: runs.id });
+  return marked.length > 0;
+}
+
+export async function wakeExpired(tx: Tx, now: number): Promise<void> {
+  await tx.update(runs).set({ wakes: oneMoreWake, wakeAt: null }).where(lte(runs.wakeAt, now));
+}
+
+/** Cancels what a terminal left unfinished, since nobody is there to see it. */
+export async function cancelPinned(tx: Tx, processId: string): Promise<void> {
+  await tx
+    .update(runs)
+    .set({ cancel: 'cancel', wakes: oneMoreWake })
+    .where(and(eq(runs.pinnedTo, processId), isNull(runs.endedAt)));
+  await tx.update(runs).set({ pinnedTo: null }).where(eq(runs.pinnedTo, processId));
+}
+
+export type DueRun = Pick<RunRow, 'id' | 'platform' | 'owner' | 'pinnedTo' | 'cancel'> & { kind: RunKind };
+
+const selectDue = prepared((db: Db) => {
+  const { id, kind, platform, owner, pinnedTo, cancel } = runs;
+  return db.select({ id, kind, platform, owner, pinnedTo, cancel }).from(runs).where(gt(runs.wakes, 0));
+});
+
+export const dueRuns = (db: Db): Promise<DueRun[]> => selectDue(db, {});
+
+const claim = prepared((tx: Tx) =>
+  tx
+    .update(runs)
+    .set({ owner: sql`${given.owner}`, epoch: sql`${runs.epoch} + 1` })
+    .where(
+      and(
+        atEpoch,
+        gt(runs.wakes, 0),
+        or(
+          isNull(runs.owner),
+          eq(runs.owner, given.owner),
+          sql`not exists (select 1 from ${processes} where ${processes.id} = ${runs.owner})`,
+        ),
+      ),
+    )
+    .returning({ epoch: runs.epoch, wakes: runs.wakes, cancel: runs.cancel }),
+);
+
+/** Takes a due run that no living process holds. */
+export async function claimRun(
+  tx: Tx,
+  { id, epoch }: RunRow,
+  owner: string,
+): Promise<Pick<RunRow, 'epoch' | 'wakes' | 'cancel'> | undefined> {
+  return (await claim(tx, { id, epoch, owner }))[0];
+}
+
+const fence = prepared((tx: Tx) =>
+  tx
+    .update(runs)
+    .set({ workedMs: sql`${given.workedMs}` })
+    .where(atEpoch)
+    .returning({ cancel: runs.cancel }),
+);
+
+/** Locks the run for this transaction. Undefined when another worker has taken it over. */
+export async function fenceRun(
+  tx: Tx,
+  { id, epoch }: RunRow,
+  workedMs: number,
+): Promise<Pick<RunRow, 'cancel'> | undefined> {
+  return (await fence(tx, { id, epoch, workedMs }))[0];
+}
+
+const selectHeld = prepared((db: Db) => db.select({ id: runs.id }).from(runs).where(atEpoch));
+
+export const isStillHeld = async (db: Db, { id, epoch }: RunRow): Promise<boolean> =>
+  (await selectHeld(db, { id, epoch })).length > 0;
+
+const release = prepared((tx: Tx) =>
+  tx
+    .update(runs)
+    .set({ owner: null, wakes: sql`${runs.wakes} - ${given.wakes}` })
+    .where(atEpoch)
+    .returning({ wakes: runs.wakes }),
+);
+
+/** Answers the wake-ups that the run had when it was claimed. True when more have come since. */
+export async function releaseRun(tx: Tx, { id, epoch, wakes }: RunRow): Promise<boolean> {
+  return ((await release(tx, { id, epoch, wakes }))[0]?.wakes ?? 0) > 0;
+}
