@@ -1,10 +1,22 @@
 import { z } from 'zod';
 import { audienceSchema } from '../access/audience.ts';
 import { EFFORTS } from '../ports/models.ts';
+import { outputSchema } from './output-schema.ts';
 import { triggerListSchema } from './trigger.ts';
 
-const name = z.string().trim().normalize('NFC').min(2).max(100);
-const description = z.string().trim().max(300).default('');
+const name = z
+  .string()
+  .overwrite((text) => text.replace(/[\s\p{Cc}]+/gu, ' '))
+  .trim()
+  .normalize('NFC')
+  .min(2)
+  .max(100);
+/** With the line ends that a file is read with, so that an exported agent comes back unchanged. */
+export const prose = z
+  .string()
+  .overwrite((text) => text.replace(/\r\n?/g, '\n'))
+  .trim();
+const description = prose.max(300).default('');
 const modelId = z.string().trim().min(1).max(200);
 
 /** A skill or tool on an agent, which can be switched off without removing it. */
@@ -13,7 +25,7 @@ const attachment = z.union([
   z.strictObject({ name: z.string(), enabled: z.boolean().default(true) }),
 ]);
 
-const inlineSubagent = z.strictObject({ name, description, instructions: z.string(), model: modelId.optional() });
+const inlineSubagent = z.strictObject({ name, description, instructions: prose.min(1), model: modelId.optional() });
 
 /** The rules that an agent can be checked against alone. Saving checks the rest against its workspace. */
 export const agentDefinitionSchema = z
@@ -24,7 +36,7 @@ export const agentDefinitionSchema = z
       .url({ protocol: /^https?$/ })
       .max(2000)
       .optional(),
-    instructions: z.string().default(''),
+    instructions: prose.default(''),
     triggers: triggerListSchema.default([]),
     skills: z.array(attachment).default([]),
     tools: z.array(attachment).default([]),
@@ -43,10 +55,10 @@ export const agentDefinitionSchema = z
     effort: z.enum(EFFORTS).optional(),
     temperature: z.number().min(0).max(2).optional(),
     budgetUsd: z.number().min(0).max(1_000_000).optional(),
-    routingDescription: z.string().trim().max(1000).default(''),
+    routingDescription: prose.max(1000).default(''),
     transcriptMode: z.enum(['normal', 'verbose', 'thinking']).default('normal'),
     /** A JSON Schema for the reply. Absent means text. */
-    output: z.record(z.string(), z.unknown()).optional(),
+    output: outputSchema.optional(),
     audience: audienceSchema.prefault({}),
   })
   .refine(({ model, models }) => !model || models.length === 0 || models.includes(model), {
@@ -55,6 +67,9 @@ export const agentDefinitionSchema = z
   });
 
 export type AgentDefinition = z.output<typeof agentDefinitionSchema>;
+export type AgentField = keyof AgentDefinition;
+
+export const AGENT_FIELDS = agentDefinitionSchema.keyof().options;
 
 export interface Agent extends AgentDefinition {
   id: string;
@@ -67,3 +82,6 @@ export interface Agent extends AgentDefinition {
   updatedBy: string;
   updatedByAi: boolean;
 }
+
+export const definitionOf = (agent: AgentDefinition): AgentDefinition =>
+  Object.fromEntries(AGENT_FIELDS.map((field) => [field, agent[field]])) as AgentDefinition;

@@ -22,14 +22,16 @@ export interface SkillSettings {
   active: boolean;
 }
 
-/** A skill as read from its folder. */
+/** A skill on its way to being saved. */
 export interface SkillPackage {
-  /** Its SKILL.md, for messages. */
-  file: string;
+  /** Its SKILL.md, if it came from one. */
+  file?: string;
   name: string;
   content: SkillContent;
   /** Those that the file leaves out keep their value, so that a newer copy never widens who may use a skill. */
   settings: Partial<SkillSettings>;
-  /** The documents' bytes, by digest. */
+  /** The bytes of its documents by digest, unless an earlier version has them. */
   blobs: Map<string, Uint8Array>;
 }
+
+export type SkillFolder = SkillPackage & { file: string };

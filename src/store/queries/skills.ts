@@ -2,21 +2,15 @@ import { and, desc, eq, sql } from 'drizzle-orm';
 import type { SkillContent } from '../../core/skills/skill.ts';
 import { skillDocuments, skills, skillVersions } from '../schema/roster.ts';
 import { type Db, prepared, type Tx } from '../store.ts';
-import type { SkillSummary } from './workspaces.ts';
+import { upsertInto } from './upsert.ts';
 
 export type SkillVersion = Pick<typeof skillVersions.$inferSelect, 'version' | 'savedAt' | 'savedBy'>;
 
-export async function saveSkill(tx: Tx, skill: SkillSummary): Promise<void> {
-  await tx.insert(skills).values(skill).onConflictDoUpdate({ target: skills.id, set: skill });
-}
+export const saveSkill = upsertInto(skills, [skills.id]);
 
-export async function insertSkillVersion(tx: Tx, version: typeof skillVersions.$inferInsert): Promise<void> {
-  await tx.insert(skillVersions).values(version);
-}
+export const saveSkillVersion = upsertInto(skillVersions, [skillVersions.skillId, skillVersions.version]);
 
-export async function insertSkillDocument(tx: Tx, document: typeof skillDocuments.$inferInsert): Promise<void> {
-  await tx.insert(skillDocuments).values(document).onConflictDoNothing();
-}
+export const saveSkillDocument = upsertInto(skillDocuments, [skillDocuments.skillId, skillDocuments.digest]);
 
 export async function eraseSkill(tx: Tx, id: string): Promise<void> {
   await tx.delete(skillDocuments).where(eq(skillDocuments.skillId, id));

@@ -1,0 +1,88 @@
+import type { Audience } from '../../core/access/audience.ts';
+import { quoted } from '../../core/agents/problems.ts';
+import { splitList } from '../../core/agents/typed-input.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { fold } from '../../core/text.ts';
+import { peopleOf } from '../../store/queries/people.ts';
+import type { Call } from '../operation.ts';
+import { findPerson } from '../people/find-person.ts';
+import { ifQuick } from './platform.ts';
+
+/** How every platform's ids start, and no lower-case or capitalised name does. */
+const PLATFORM_ID = /^(?:\d{2}|[A-Z][A-Z\d])\S*$/;
+const LABELLED_ID = /\((\S+)\)$/;
+const NAMED_CHANNELS = 5;
+
+export const AUDIENCE_HELP =
+  'An audience is "everyone", or any roles and mentions of people. Mention channels, or write "here", to narrow it to those.';
+
+const refuse = (message: string, field: string): CrewcallError =>
+  new CrewcallError('INVALID_INPUT', message, { field });
+
+async function personId(call: Call, typed: string, field: string): Promise<string> {
+  const id = LABELLED_ID.exec(typed)?.[1];
+  try {
+    return id ?? (await findPerson(call, typed)).address.user;
+  } catch (error) {
+    if (!(error instanceof CrewcallError)) throw error;
+    if (PLATFORM_ID.test(typed) && /\d/.test(typed)) return typed;
+    throw refuse(error.message, field);
+  }
+}
+
+function channelId({ message: { address } }: Call, typed: string, field: string): string {
+  if (fold(typed) === 'here' && !address.isDirect) return address.channel;
+  if (PLATFORM_ID.test(typed)) return typed;
+  const fix = 'Pick it from the suggestions in a /crew command, give its id, or write "here" while in it.';
+  throw refuse(`I cannot tell which channel ${quoted(typed)} is. ${fix}`, field);
+}
+
+/** From a form, which has a field for each part. */
+export async function audienceOfParts(call: Call, parts: Record<keyof Audience, string>): Promise<Audience> {
+  const people: string[] = [];
+  for (const typed of splitList(parts.people)) people.push(await personId(call, typed, 'people'));
+  const channels = splitList(parts.channels).map((typed) => channelId(call, typed, 'channels'));
+  return { roles: splitList(parts.roles), people, channels };
+}
+
+/** From a command line, such as `admin, @Ada, #purchasing`. Roles are checked when it is saved. */
+export async function audienceOfLine(call: Call, line: string): Promise<Audience> {
+  const audience: Audience = { roles: [], people: [], channels: [] };
+  let rest = line;
+  // The longest first, since "@Ada" may be the start of "@Ada Byron".
+  for (const { kind, id, text } of (call.message.mentions ?? []).toSorted((a, b) => b.text.length - a.text.length)) {
+    if (!rest.includes(text)) continue;
+    if (kind === 'group') throw refuse(`${text} is a group. Mention its people, or give them a role.`, 'audience');
+    audience[kind === 'person' ? 'people' : 'channels'].push(id);
+    rest = rest.replaceAll(text, ',');
+  }
+  const words = splitList(rest.replace(/\s(?=[@#])/g, ',')).flatMap((item) =>
+    item.startsWith('@') ? item : item.split(/\s+/),
+  );
+  for (const word of words.filter((one) => !/^(?:and|in)$/i.test(one))) {
+    if (word.startsWith('@')) audience.people.push(await personId(call, word, 'audience'));
+    else if (/^(?:#|here$)/i.test(word)) audience.channels.push(channelId(call, word, 'audience'));
+    else if (!/^(?:everyone|all)$/i.test(word)) audience.roles.push(word);
+  }
+  return audience;
+}
+
+/** Such as "Ada (U024BE7LH)", which `audienceOfParts` reads back. */
+export async function labelPeople({ core, workspace }: Call, ids: string[]): Promise<string[]> {
+  const known = ids.length > 0 ? await peopleOf(core.store.db, workspace.id) : [];
+  const names = new Map(known.map(({ address, name }) => [address.user, splitList(name).join(' ')]));
+  return ids.map((id) => `${names.get(id) ?? ''} (${id})`.trim());
+}
+
+export async function describeAudience(call: Call, { roles, people, channels }: Audience): Promise<string> {
+  const { address } = call.message;
+  const surface = call.core.surfaces.get(address.platform);
+  const places = await Promise.all(
+    channels.map(async (id, index) => {
+      const name = index < NAMED_CHANNELS && (await ifQuick(call, surface?.nameOf?.(address, 'channel', id)));
+      return name ? `#${name}` : id;
+    }),
+  );
+  const who = [...roles, ...(await labelPeople(call, people))].join(', ') || 'everyone';
+  return places.length > 0 ? `${who}, in ${places.join(', ')}` : who;
+}

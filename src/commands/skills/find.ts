@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { includesPerson } from '../../core/access/audience.ts';
+import type { Agent } from '../../core/agents/definition.ts';
+import { quoted } from '../../core/agents/problems.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { didYouMean } from '../../core/nearest.ts';
+import { fold } from '../../core/text.ts';
+import type { SkillSummary } from '../../store/queries/workspaces.ts';
+import { canEdit } from '../agents/find.ts';
+import type { Call } from '../operation.ts';
+
+export const skillSchema = z.string().trim().min(1);
+
+/** Answers are private, so only the person's place in the audience matters, and not the channel. */
+export const visibleSkills = (call: Call): SkillSummary[] =>
+  [...call.workspace.skills.values()].filter(({ audience }) => canEdit(call) || includesPerson(audience, call.actor));
+
+export const skillNames = (call: Call): string[] => visibleSkills(call).map(({ name }) => name);
+
+export function noSuchSkill(call: Call, reference: string): CrewcallError {
+  const suggestion = didYouMean(reference, skillNames(call));
+  return new CrewcallError(
+    'NOT_FOUND',
+    `There is no skill ${quoted(reference)}.${suggestion} /crew skills lists them.`,
+  );
+}
+
+/** By name, or by the id that a button carries. */
+export function findSkill(call: Call, reference: string): SkillSummary {
+  const named = call.workspace.skills.get(fold(reference));
+  const skill = visibleSkills(call).find((one) => one === named || one.id === reference);
+  if (!skill) throw noSuchSkill(call, reference);
+  return skill;
+}
+
+export const agentsWith = ({ workspace }: Call, skill: SkillSummary): Agent[] =>
+  workspace.roster.agents.filter((agent) => agent.skills.some(({ name }) => name === skill.name));

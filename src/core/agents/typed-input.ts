@@ -1,0 +1,157 @@
+import { CrewcallError } from '../errors.ts';
+import { didYouMean } from '../nearest.ts';
+import { fold } from '../text.ts';
+import { readBoolean, readNumber } from '../typed-values.ts';
+import { AGENT_FIELDS, type AgentDefinition, type AgentField, agentDefinitionSchema } from './definition.ts';
+import { IN_PLAIN_WORDS, type Problem, problemsOf, quoted } from './problems.ts';
+
+// Files, forms and command lines all spell values the way people do. What no reader here understands is passed on
+// unchanged, for the schema to refuse.
+
+export type Fields = Record<string, unknown>;
+export type Reader = (value: unknown, field: string) => unknown;
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** `Budget USD`, `budget_usd` and `budgetUsd` are one key. */
+export const keyOf = (typed: string): string => fold(typed).replace(/[\s_-]/g, '');
+
+const invalid = (message: string): CrewcallError => new CrewcallError('INVALID_INPUT', message);
+
+const ifText =
+  (read: (text: string, field: string) => unknown): Reader =>
+  (value, field) =>
+    typeof value === 'string' ? read(value.trim(), field) : value;
+
+const unless =
+  (meansUnset: RegExp, read: Reader): Reader =>
+  (value, field) =>
+    typeof value === 'string' && meansUnset.test(value.trim()) ? undefined : read(value, field);
+
+export const text: Reader = (value) => (typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value);
+export const onOrOff = ifText((typed) => readBoolean(typed) ?? typed);
+export const choice = ifText(fold);
+const inheritable = (read: Reader): Reader => unless(/^(?:inherit|default|adaptive|none)$/i, read);
+/** The big providers' ids are all lower-case; a local model's need not be. */
+const model = ifText((id) => (/^(?:claude-|gpt-|o\d)[^/:]*$/i.test(id) ? fold(id) : id));
+
+export const splitList = (typed: string): string[] =>
+  typed
+    .split(/[,;\n，、]/)
+    .map((item) => item.trim().replace(/^["'“„‘](.*)["'”“’]$/, '$1'))
+    .filter(Boolean);
+
+const listOf = (read: Reader, split = splitList): Reader =>
+  unless(/^none$/i, (value, field) => {
+    const items: unknown[] = typeof value === 'string' ? split(value) : Array.isArray(value) ? value : [value];
+    return items.map((item) => read(text(item, field), field));
+  });
+
+export const splitTriggers = (typed: string): string[] => splitList(typed.replace(/(?<=\s)(?=["'“]?[/@#])/g, ','));
+
+function nested(value: Fields, readers: Record<string, Reader>): Fields {
+  const { fields, problems } = readFields(value, readers);
+  if (problems[0]) throw invalid(`${problems[0].field}: ${problems[0].message}`);
+  return fields;
+}
+
+const attachment: Reader = (value) => {
+  if (isFields(value)) return nested(value, { name: text, enabled: onOrOff });
+  return typeof value === 'string' && /\(off\)$/i.test(value)
+    ? { name: value.slice(0, -5).trim(), enabled: false }
+    : value;
+};
+
+const subagent: Reader = (value) =>
+  isFields(value)
+    ? nested(value, { name: text, description: text, instructions: text, model: inheritable(model) })
+    : value;
+
+const platformId = ifText((id) => {
+  if (!/^[@#]/.test(id)) return id;
+  throw invalid(`${quoted(id)} is only a name. Give the platform's id, or mention it in a /crew command.`);
+});
+
+export const audience: Reader = unless(/^(?:everyone|all)$/i, (value) => {
+  const role = listOf(platformId);
+  if (isFields(value)) return nested(value, { roles: role, people: listOf(platformId), channels: listOf(platformId) });
+  return nested({ roles: value }, { roles: role });
+});
+
+const json = ifText((typed) => {
+  try {
+    return JSON.parse(typed);
+  } catch {
+    throw invalid('Write "text", or a JSON Schema as valid JSON with straight quotes.');
+  }
+});
+
+const READERS: Record<AgentField, Reader> = {
+  name: text,
+  description: text,
+  // Chat clients turn an address into a link.
+  avatar: unless(
+    /^none$/i,
+    ifText((url) => url.replace(/^<(.*)>$|^\[[^\]]*\]\((.*)\)$/, '$1$2')),
+  ),
+  instructions: text,
+  triggers: listOf(text, splitTriggers),
+  skills: listOf(attachment),
+  tools: listOf(attachment),
+  subagents: listOf(subagent),
+  mode: choice,
+  active: onOrOff,
+  model: inheritable(model),
+  models: unless(/^any$/i, listOf(model)),
+  modelSelector: onOrOff,
+  fastModel: inheritable(model),
+  subagentModel: inheritable(model),
+  effort: inheritable(choice),
+  temperature: inheritable(ifText(readNumber)),
+  budgetUsd: inheritable(ifText(readNumber)),
+  routingDescription: text,
+  transcriptMode: choice,
+  output: unless(/^text$/i, json),
+  audience,
+};
+
+/** Puts keys and values into the spelling that a schema expects. A blank value becomes undefined: the default. */
+export function readFields(given: Fields, readers: Record<string, Reader>): { fields: Fields; problems: Problem[] } {
+  const known = Object.keys(readers);
+  const fields: Fields = {};
+  const problems: Problem[] = [];
+  for (const [typed, value] of Object.entries(given)) {
+    const field = known.includes(typed) ? typed : known.find((key) => keyOf(key) === keyOf(typed));
+    try {
+      if (!field) throw invalid(`There is no such field.${didYouMean(typed, known) || ` Use ${known.join(', ')}.`}`);
+      if (field in fields) throw invalid('This is given twice. Keep one.');
+      const isBlank = value === null || value === undefined || value === '';
+      fields[field] = isBlank ? undefined : readers[field]?.(value, field);
+    } catch (error) {
+      if (!(error instanceof CrewcallError)) throw error;
+      problems.push({ field: field ?? typed, message: error.message });
+    }
+  }
+  return { fields, problems };
+}
+
+export const agentFieldNamed = (typed: string): AgentField | undefined =>
+  AGENT_FIELDS.find((field) => [keyOf(field), keyOf(field).replace(/usd$/, '')].includes(keyOf(typed)));
+
+/**
+ * Reads `given` over `base`. Fields at fault are left out of the definition, so that the rest of it can still be
+ * checked against the workspace; without a usable name there is none.
+ */
+export function readAgent(
+  given: Fields,
+  base?: AgentDefinition,
+): { definition?: AgentDefinition; problems: Problem[] } {
+  const { fields, problems } = readFields(given, READERS);
+  const input: Fields = { ...base, ...fields };
+  const { data, error } = agentDefinitionSchema.safeParse(input, IN_PLAIN_WORDS);
+  if (data) return { definition: data, problems };
+  problems.push(...problemsOf(error));
+  for (const { field } of problems) if (field) delete input[field];
+  return { definition: agentDefinitionSchema.safeParse(input).data, problems };
+}

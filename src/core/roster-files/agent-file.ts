@@ -1,0 +1,44 @@
+import type { Audience } from '../access/audience.ts';
+import { AGENT_FIELDS, type AgentDefinition, agentDefinitionSchema } from '../agents/definition.ts';
+import type { Problem } from '../agents/problems.ts';
+import { type Fields, keyOf, readAgent } from '../agents/typed-input.ts';
+import { readMarkdown, writeMarkdown } from './front-matter.ts';
+
+const DEFAULTS = agentDefinitionSchema.parse({ name: 'defaults' });
+
+export async function readAgentFile(
+  file: string,
+  bytes: Uint8Array,
+): Promise<{ definition?: AgentDefinition; problems: Problem[] }> {
+  const { fields, body, problems } = await readMarkdown(bytes);
+  if (body && Object.keys(fields ?? {}).some((key) => keyOf(key) === 'instructions')) {
+    problems.push({
+      field: 'instructions',
+      message: 'These are given both as a field and as the body. Keep the body.',
+    });
+  }
+  const agent = fields && readAgent(body ? { ...fields, instructions: body } : fields);
+  return {
+    definition: agent?.definition,
+    problems: [...problems, ...(agent?.problems ?? [])].map((problem) => ({ ...problem, file })),
+  };
+}
+
+export function writeAudience(audience: Audience): Fields | 'everyone' {
+  const lists = Object.entries(audience).filter(([, list]) => list.length > 0);
+  return lists.length > 0 ? Object.fromEntries(lists) : 'everyone';
+}
+
+/** Leaves out what is at its default, so that the file reads like one written by hand. */
+export function writeAgentFile(agent: AgentDefinition): string {
+  const brief = (attached: AgentDefinition['skills']) => attached.map((one) => (one.enabled ? one.name : one));
+  const values = {
+    ...agent,
+    skills: brief(agent.skills),
+    tools: brief(agent.tools),
+    audience: writeAudience(agent.audience),
+  };
+  const isSet = (field: keyof AgentDefinition) => JSON.stringify(agent[field]) !== JSON.stringify(DEFAULTS[field]);
+  const fields = AGENT_FIELDS.filter((field) => field === 'name' || (field !== 'instructions' && isSet(field)));
+  return writeMarkdown(Object.fromEntries(fields.map((field) => [field, values[field]])), agent.instructions);
+}

@@ -1,0 +1,49 @@
+import type { RosterChange } from '../agents/changes.ts';
+import { editRoster, type RosterDraft } from '../agents/edit-roster.ts';
+import type { Core } from '../core.ts';
+import { CrewcallError } from '../errors.ts';
+import { newId } from '../ids.ts';
+import { fold } from '../text.ts';
+import type { Author } from '../workspaces/activity.ts';
+import { Folder } from './folder.ts';
+import { PARTS, type RosterFiles, readRoster } from './read-roster.ts';
+
+export interface ApplyOptions {
+  /** Only say what would change. */
+  dryRun?: boolean;
+  /** Delete the agents and skills that the folder does not hold. */
+  prune?: boolean;
+}
+
+function layOver(draft: RosterDraft, files: RosterFiles, prune: boolean): void {
+  draft.problems = files.problems;
+  for (const [name, grants] of files.roles) draft.roles.set(name, grants);
+
+  if (prune) for (const name of draft.skills.names()) draft.skills.remove(name);
+  for (const skill of files.skills) draft.skills.put(skill);
+
+  const unmatched = new Map([...draft.agents.saved].map(([id, { definition }]) => [fold(definition.name), id]));
+  for (const { file, definition } of files.agents) {
+    draft.agents.put(unmatched.get(fold(definition.name)) ?? newId('agent'), definition, file);
+    unmatched.delete(fold(definition.name));
+  }
+  if (prune) for (const id of unmatched.values()) draft.agents.archive(id);
+}
+
+/** Makes the workspace match the folder, matching by name. All or nothing: a `RosterError` lists every problem. */
+export async function applyRoster(
+  core: Core,
+  workspaceId: string,
+  author: Author,
+  dir: string,
+  { dryRun = false, prune = false }: ApplyOptions = {},
+): Promise<RosterChange[]> {
+  const folder = new Folder(dir, core.limits);
+  // Pruning to match a mistyped path would delete everything.
+  if (Object.values(PARTS).every((part) => folder.find(part).length === 0)) {
+    const message = `${dir} is not a roster folder: it has no agents/ or skills/ in it. Give the folder that holds them.`;
+    throw new CrewcallError('INVALID_INPUT', message);
+  }
+  const files = await readRoster(folder, core.limits);
+  return editRoster(core, workspaceId, author, (draft) => layOver(draft, files, prune), { dryRun });
+}

@@ -1,0 +1,85 @@
+import { parseDocument, stringify } from 'yaml';
+import { type Problem } from '../agents/problems.ts';
+import { type Fields, isFields, keyOf } from '../agents/typed-input.ts';
+import { messageOf } from '../errors.ts';
+import { decodeText } from '../files/decode.ts';
+
+const OPENING = /^\s*---+[ \t]*\n/;
+const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
+/** A key at the margin, and everything up to the next one. */
+const ENTRY = /^([\p{L}_][\p{L}\p{N}_ -]*):(?=[\s@#/])(.*(?:\n(?![\p{L}_"']).*)*)/gmu;
+const COMMENT = /^[ \t]*#.*|[ \t]#(?:[ \t].*)?$/gm;
+/** How a value starts when it is more than plain words. `[beta] Does things` is plain words. */
+const STRUCTURED = /^(?:$|["'|>{&*!]|#(?:\s|$)|(?:null|~)$|\[(?![^\]"'[]*\][ \t]*[^\s#]))/;
+const QUOTED_OR_TRIGGER = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<=[[,]\s{0,80}|[:-][ \t]{1,80})([@#][^\s,\]}]+)/g;
+
+/** Keys whose values hold `@` and `#` as text, where YAML would see an error or a comment. */
+const WITH_TRIGGERS = new Set(['triggers', 'audience']);
+const WORDY = new Set([...WITH_TRIGGERS, 'name', 'description', 'routingdescription', 'instructions', 'category']);
+
+/** Adds the quotes that people leave out. Lines stay where they were, so that errors point to the right one. */
+function withQuotes(entry: string, key: string, value: string): string {
+  const [firstLine = '', ...furtherLines] = value.split('\n');
+  const first = firstLine.trim();
+  if (STRUCTURED.test(first)) {
+    if (!WITH_TRIGGERS.has(keyOf(key)) || /^[|>]/.test(first)) return entry;
+    if (/^["'].*["']\s*,/.test(first)) return [`${key}: [${first.replace(COMMENT, '')}]`, ...furtherLines].join('\n');
+    return `${key}:${value}`.replace(QUOTED_OR_TRIGGER, (all, bare?: string) => (bare ? JSON.stringify(bare) : all));
+  }
+  const lines = `=${value}`.replace(COMMENT, '').slice(1).split('\n');
+  if (!WORDY.has(keyOf(key)) && !/^[@`[]|: /.test(lines[0]?.trim() ?? '')) return entry;
+  const words = lines.map((line) => line.trim()).filter(Boolean);
+  return `${key}: ${JSON.stringify(words.join(' '))}${'\n'.repeat(furtherLines.length)}`;
+}
+
+/** Discord's ids are too long for a number. */
+const keepLongIds = (_key: unknown, value: unknown): unknown =>
+  typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+
+/** `firstLine` is where the YAML starts in its file. */
+export function readYaml(typed: string, firstLine = 1): { fields?: Fields; problems: Problem[] } {
+  const source = typed.replace(/^[\t\u00a0]+/gm, (indent) => '  '.repeat(indent.length)).replace(ENTRY, withQuotes);
+  const document = parseDocument(source, { intAsBigInt: true, prettyErrors: false, logLevel: 'silent' });
+  const [error] = document.errors;
+  if (error) {
+    const lines = source
+      .slice(0, error.pos[0] + 1)
+      .trimEnd()
+      .split('\n');
+    const field = lines.findLast((line) => /^\p{L}/u.test(line))?.split(':')[0];
+    const message = `Line ${firstLine + lines.length - 1} is not valid YAML: ${error.message}.`;
+    return { problems: [{ field, message }] };
+  }
+  try {
+    const fields: unknown = document.toJS({ reviver: keepLongIds }) ?? {};
+    return isFields(fields) ? { fields, problems: [] } : { problems: [{ message: 'Expected lines of "key: value".' }] };
+  } catch (cause) {
+    return { problems: [{ message: `This is not valid YAML: ${messageOf(cause)}. Put the value in quotes.` }] };
+  }
+}
+
+export const NOT_TEXT: Problem = { message: 'This is not a text file. Save it as plain text (UTF-8).' };
+
+/** Reads Markdown with YAML front matter. Without `fields`, there are problems. */
+export async function readMarkdown(bytes: Uint8Array): Promise<{ fields?: Fields; body: string; problems: Problem[] }> {
+  const text = await decodeText(bytes);
+  if (text === undefined) return { body: '', problems: [NOT_TEXT] };
+  const opening = OPENING.exec(text)?.[0];
+  const rest = text.slice(opening?.length);
+  const closing = opening && CLOSING.exec(rest);
+  if (!opening || !closing) {
+    const message = opening
+      ? 'The front matter never ends. Add a line of --- after its last field.'
+      : 'There is no front matter. Start the file with a line of ---, then fields such as "name: …", then --- again.';
+    return { body: '', problems: [{ message }] };
+  }
+  const body = rest.slice(closing.index + closing[0].length).trim();
+  return { body, ...readYaml(rest.slice(0, closing.index), opening.split('\n').length) };
+}
+
+/** Values of several lines are written in quotes, so that none of their lines can be taken for anything else. */
+export const writeYaml = (fields: Fields): string =>
+  stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false, blockQuote: false, doubleQuotedAsJSON: true });
+
+export const writeMarkdown = (fields: Fields, body: string): string =>
+  `---\n${writeYaml(fields)}---\n${body && `\n${body}\n`}`;
