@@ -17,7 +17,7 @@ const MAX_BUTTONS = 25;
 const BUTTONS_PER_ROW = 5;
 const MAX_LABEL = 80;
 const MAX_LINK_BUTTON_URL = 512;
-const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger };
+const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as const;
 
 export const textDisplay = (content: string): APITextDisplayComponent => ({ type: ComponentType.TextDisplay, content });
 

@@ -33,7 +33,7 @@ export function createDiscordConnection(settings: DiscordSettings, log: Logger):
       for (const guildId of guildIds) await intake.link('discord', guildId);
       const listener = await createListener({ api, directory, intake, guildIds, log }, surface);
       if (stops !== stopsBefore) return listener.stop();
-      running = { listener, gateway: new Gateway(settings, log, readsAllText, listener.onEvent) };
+      running = { listener, gateway: new Gateway({ settings, log, readsAllText, onEvent: listener.onEvent }) };
       try {
         await running.gateway.connect();
       } catch (error) {

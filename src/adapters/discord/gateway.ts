@@ -1,12 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  Client,
-  Events,
-  GatewayCloseCodes,
-  type GatewayDispatchPayload,
-  GatewayIntentBits as Intent,
-  Options,
-} from 'discord.js';
+import { type SessionInfo, WebSocketShardEvents as Shard, WebSocketManager } from '@discordjs/ws';
+import { GatewayCloseCodes, type GatewayDispatchPayload, GatewayIntentBits as Intent, REST } from 'discord.js';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/errors.ts';
 import type { DiscordSettings } from './settings.ts';
@@ -18,87 +12,63 @@ const LAST_RETRY_MS = 10 * 60_000;
 /** Discord asks for a heartbeat about every 41 seconds. */
 const DEAF_AFTER_MS = 100_000;
 
-const CLOSE_REASONS: Record<number, string> = {
+/** The closes that the SDK does not recover from. */
+const FINAL_CLOSES: Record<number, string> = {
   [GatewayCloseCodes.AuthenticationFailed]: 'Discord rejected the bot token. Reset it and update DISCORD_BOT_TOKEN.',
   [GatewayCloseCodes.DisallowedIntents]: 'Message Content Intent was switched off. Switch it on in the Bot page.',
+  [GatewayCloseCodes.ShardingRequired]: 'The bot is in too many servers. Remove it from those that are not linked.',
+  [GatewayCloseCodes.InvalidShard]: 'Discord refused the connection (invalid shard). Update Crewcall.',
+  [GatewayCloseCodes.InvalidAPIVersion]: 'Discord refused the connection (API version). Update Crewcall.',
+  [GatewayCloseCodes.InvalidIntents]: 'Discord refused the connection (invalid intents). Update Crewcall.',
 };
 
-/** Events are read as they come off the wire, so the SDK need keep next to nothing. */
-const makeCache = Options.cacheWithLimits({
-  MessageManager: 0,
-  UserManager: 0,
-  GuildMemberManager: 0,
-  ThreadMemberManager: 0,
-  GuildEmojiManager: 0,
-  GuildStickerManager: 0,
-  GuildScheduledEventManager: 0,
-  PresenceManager: 0,
-});
+export interface GatewayOptions {
+  settings: DiscordSettings;
+  log: Logger;
+  readsAllText: () => Promise<boolean>;
+  onEvent: (event: GatewayDispatchPayload) => void;
+}
 
-/** The gateway connection. discord.js mends ordinary breaks by itself; this starts afresh where it gives up. */
+/**
+ * The gateway connection, on discord.js's gateway layer. That mends ordinary breaks by itself, and this starts afresh
+ * where it gives up. Its `Client` is left out: it caches every server, and what it throws on an odd event ends the process.
+ */
 export class Gateway {
-  readonly #settings: DiscordSettings;
-  readonly #log: Logger;
-  readonly #readsAllText: () => Promise<boolean>;
-  readonly #onEvent: (event: GatewayDispatchPayload) => void;
+  readonly #options: GatewayOptions;
   readonly #stopping = new AbortController();
-  #client: Client | undefined;
+  #manager: WebSocketManager | undefined;
   #trouble: string | undefined = 'Connecting to Discord.';
   #heardAt = 0;
+  #isOpen = false;
 
-  constructor(
-    settings: DiscordSettings,
-    log: Logger,
-    readsAllText: () => Promise<boolean>,
-    onEvent: (event: GatewayDispatchPayload) => void,
-  ) {
-    this.#settings = settings;
-    this.#log = log;
-    this.#readsAllText = readsAllText;
-    this.#onEvent = onEvent;
+  constructor(options: GatewayOptions) {
+    this.#options = options;
   }
 
   async connect(): Promise<void> {
-    const intents = [Intent.Guilds, Intent.GuildMessages, Intent.DirectMessages];
+    const { log, readsAllText } = this.#options;
+    const { signal } = this.#stopping;
     // Asking for an intent that is off gets the connection closed, and mentions and commands work without it.
-    if (await this.#readsAllText()) intents.push(Intent.MessageContent);
-    else this.#log.warn('Message Content Intent is off, so on Discord only mentions and commands are heard');
-    this.#stopping.signal.throwIfAborted();
-    const client = new Client({ intents, makeCache, rest: { api: this.#settings.apiUrl } });
-    this.#client = client;
-    let isLoggedIn = false;
-    client.on(Events.Raw, (event: GatewayDispatchPayload) => {
-      if (this.#client !== client) return;
-      this.#trouble = undefined;
-      this.#heardAt = Date.now();
-      this.#onEvent(event);
-    });
-    client.on(Events.ShardReconnecting, () => {
-      if (this.#client === client) this.#trouble = 'The connection to Discord broke. Reconnecting.';
-    });
-    client.on(Events.ShardDisconnect, ({ code }) => {
-      if (this.#client !== client) return;
-      this.#trouble = CLOSE_REASONS[code] ?? `Discord closed the connection with code ${code}.`;
-      if (isLoggedIn) void this.#startAfresh();
-    });
-    for (const event of [Events.Error, Events.ShardError] as const) {
-      client.on(event, (error: unknown) => this.#log.warn(`Discord gateway: ${messageOf(error)}`));
-    }
-    const timeout = sleep(LOGIN_TIMEOUT_MS, undefined, { ref: false, signal: this.#stopping.signal }).then(() => {
+    const contentIntent = (await readsAllText()) ? Intent.MessageContent : 0;
+    if (!contentIntent) log.warn('Message Content Intent is off, so on Discord only mentions and commands are heard');
+    signal.throwIfAborted();
+    const manager = this.#open(Intent.Guilds | Intent.GuildMessages | Intent.DirectMessages | contentIntent);
+    const timeout = sleep(LOGIN_TIMEOUT_MS, undefined, { ref: false, signal }).then(() => {
       throw new Error("Discord's gateway did not answer. Check that this machine can open WebSockets to it.");
     });
     try {
-      await Promise.race([client.login(this.#settings.token), timeout]);
-      isLoggedIn = true;
+      await Promise.race([manager.connect(), timeout]);
     } catch (error) {
       await this.#close();
       throw error;
     }
+    manager.on(Shard.Closed, ({ code }) => {
+      if (this.#manager === manager && code in FINAL_CLOSES) void this.#startAfresh();
+    });
   }
 
   trouble(): string | undefined {
-    const lastBeatAt = this.#client?.ws.shards.first()?.lastPingTimestamp ?? 0;
-    const isDeaf = Date.now() - Math.max(this.#heardAt, lastBeatAt) > DEAF_AFTER_MS;
+    const isDeaf = Date.now() - this.#heardAt > DEAF_AFTER_MS;
     return this.#trouble ?? (isDeaf ? 'Discord has stopped answering heartbeats. Reconnecting.' : undefined);
   }
 
@@ -107,17 +77,59 @@ export class Gateway {
     await this.#close();
   }
 
+  #open(intents: number): WebSocketManager {
+    const { settings, log, onEvent } = this.#options;
+    let session: SessionInfo | null = null;
+    const manager: WebSocketManager = new WebSocketManager({
+      token: settings.token,
+      intents,
+      shardCount: 1,
+      rest: new REST({ api: settings.apiUrl, hashSweepInterval: 0, handlerSweepInterval: 0 }).setToken(settings.token),
+      // The SDK asks before each attempt, and may go on trying after `destroy`. No answer is what stops it.
+      retrieveSessionInfo: () => (this.#manager === manager ? session : new Promise(() => {})),
+      updateSessionInfo(_shard, latest) {
+        session = latest;
+      },
+    });
+    manager.on(Shard.Dispatch, ({ data }) => {
+      this.#trouble = undefined;
+      this.#heardAt = Date.now();
+      try {
+        onEvent(data);
+      } catch (error) {
+        log.error({ err: error, event: data.t }, 'Could not read a Discord event');
+      }
+    });
+    manager.on(Shard.HeartbeatComplete, ({ ackAt }) => {
+      this.#heardAt = ackAt;
+    });
+    manager.on(Shard.Hello, () => {
+      if (this.#manager === manager) this.#isOpen = true;
+      else void manager.destroy();
+    });
+    manager.on(Shard.Closed, ({ code }) => {
+      if (this.#manager !== manager) return;
+      this.#isOpen = false;
+      this.#trouble = FINAL_CLOSES[code] ?? 'The connection to Discord broke. Reconnecting.';
+    });
+    manager.on(Shard.Error, ({ error }) => log.warn(`Discord gateway: ${messageOf(error)}`));
+    this.#manager = manager;
+    return manager;
+  }
+
   async #close(): Promise<void> {
-    const client = this.#client;
-    this.#client = undefined;
+    // Destroying a socket that is still opening leaves its errors uncaught, so that one is closed at its hello.
+    const manager = this.#isOpen ? this.#manager : undefined;
+    this.#manager = undefined;
+    this.#isOpen = false;
     // A dead socket never finishes its closing handshake.
-    await Promise.race([client?.destroy(), sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    await Promise.race([manager?.destroy(), sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
   }
 
   /** Backs off, since over 1,000 logins in a day make Discord reset the token. */
   async #startAfresh(): Promise<void> {
     const { signal } = this.#stopping;
-    this.#log.error(this.#trouble);
+    this.#options.log.error(this.#trouble);
     await this.#close();
     for (let waitMs = FIRST_RETRY_MS; !signal.aborted; waitMs = Math.min(waitMs * 2, LAST_RETRY_MS)) {
       try {

@@ -92,7 +92,9 @@ export class MessageIntake {
   inOrder(channelId: string, messageId: string, job: () => Promise<void>): Promise<void> {
     const lane = this.#inbound.directory.places.peek(channelId)?.holdsThreads ? messageId : channelId;
     const done = (this.#lanes.get(lane) ?? Promise.resolve()).then(job);
-    const tail = done.catch(() => {}).then(() => this.#lanes.get(lane) === tail && this.#lanes.delete(lane));
+    const tail: Promise<unknown> = done
+      .catch(() => {})
+      .then(() => this.#lanes.get(lane) === tail && this.#lanes.delete(lane));
     this.#lanes.set(lane, tail);
     return done;
   }

@@ -33,7 +33,7 @@ const safeText = (text: string): string =>
   text.replace(TAG_START, '\\<').replace(URL_START, '\\:').replaceAll('||', '\\|\\|');
 
 /** The angle brackets keep a link from unfurling. */
-function link({ href, tokens }: Tokens.Link | Tokens.Image): string {
+function link({ href, tokens }: Pick<Tokens.Link, 'href' | 'tokens'>): string {
   const label = plain(tokens);
   if (!/^https?:\/\//i.test(href)) return safeText(href.endsWith(label) ? label : `${label} (${href})`);
   const target = `<${href.replace(/[\s<>]/g, encodeURIComponent)}>`;
@@ -98,6 +98,8 @@ function renderToken(token: MarkedToken): string {
     case 'link':
     case 'image':
       return link(token);
+    case 'def':
+      return `\\[${escapeText(token.tag)}\\] ${link({ href: token.href, tokens: [] })}`;
     case 'br':
       return '\n';
     case 'checkbox':
