@@ -1,0 +1,267 @@
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { startAnthropic } from '../stand-ins/anthropic.ts';
+import { type SlackOptions, startSlack } from '../stand-ins/slack.ts';
+import { closing, startCrewcall } from '../support/crewcall.ts';
+import type { Script } from '../support/model-script.ts';
+
+const agents = [{ name: 'Rhonda', triggers: ['@rhonda', '#Procurer'], avatar: 'https://example.com/rhonda.png' }];
+
+async function start(script: Script, options: SlackOptions = {}) {
+  const slack = await closing(startSlack(options));
+  const model = await closing(startAnthropic());
+  model.script = script;
+  const crewcall = await startCrewcall({ platforms: [slack], model, agents });
+  onTestFinished(() => expect([...slack.violations, ...model.violations]).toEqual([]));
+  const statuses = async () => (await crewcall.runs()).map((run) => run.status);
+  return { slack, model, crewcall, statuses };
+}
+
+function gate() {
+  let open!: () => void;
+  const until = new Promise<void>((resolve) => (open = resolve));
+  return { until, open };
+}
+
+const words = (count: number, word = 'word') => Array.from({ length: count }, (_, index) => `${word}${index} `);
+const squeezed = (texts: string[]) => texts.join('').replace(/\s/g, '');
+const shownIn = (thread) => squeezed(thread.messages().map(({ text }) => text));
+const closed = (text: string) => ({ text, isOpen: false });
+
+describe.each(['http', 'socket'] as const)('by %s', (transport) => {
+  it('a mention that arrives three times gets one streamed answer', async () => {
+    const { until, open } = gate();
+    const { slack, model, statuses } = await start(
+      () => ({ text: ['Forty doors ', 'cost 4,000.'], hold: { after: 1, until } }),
+      { transport },
+    );
+    const thread = await slack.say('@rhonda price 40 doors', { mention: true });
+    await thread.redeliver();
+    await expect.poll(() => thread.messages()).toMatchObject([{ signedBy: 'Rhonda', isOpen: true }]);
+    open();
+    await expect.poll(() => thread.messages()).toMatchObject([closed('Forty doors cost 4,000.')]);
+    await expect.poll(statuses).toEqual(['completed']);
+    await expect.poll(() => slack.workspace.statuses.size).toBe(0);
+    expect([model.requests.length, slack.privately('Ada')]).toEqual([1, []]);
+  });
+
+  it('/estimate opens a thread, ticks off its plan and delivers its result there', async () => {
+    const { until, open } = gate();
+    const plan = (status: string) => ({
+      calls: [{ name: 'update_plan', input: { tasks: [{ title: 'Price doors', status }] } }],
+    });
+    const { slack } = await start(
+      async ({ step }) => {
+        if (step === 1) await until;
+        return [plan('in_progress'), plan('done'), { text: 'Total: 300.' }][step];
+      },
+      { transport },
+    );
+    const thread = await slack.command('/estimate 3 doors');
+    await expect
+      .poll(() => thread.messages())
+      .toMatchObject([{ text: expect.stringContaining('◐ Price doors'), buttons: ['Cancel'] }]);
+    open();
+    await expect
+      .poll(() => thread.messages())
+      .toMatchObject([{ text: expect.stringContaining('✓ Price doors'), buttons: [] }, { text: 'Total: 300.' }]);
+    expect(slack.inChannel()).toMatchObject([{ text: 'Ada asked: /estimate 3 doors' }]);
+  });
+});
+
+describe('who gets an answer', () => {
+  it('someone who writes into a busy thread, once and in turn', async () => {
+    const { until, open } = gate();
+    const { slack, statuses } = await start(({ last }) =>
+      last.includes('hinges') ? { text: 'Second.' } : { text: ['First', '.'], hold: { after: 1, until } },
+    );
+    const thread = await slack.say('price doors', { mention: true });
+    await expect.poll(() => thread.messages()).toHaveLength(1);
+    await (await slack.say('include hinges', { mention: true, from: 'Bob', in: thread })).redeliver();
+    open();
+    await expect.poll(() => thread.messages()).toMatchObject([closed('First.'), closed('Second.')]);
+    await expect.poll(statuses).toEqual(['completed', 'completed']);
+  });
+
+  it('not a bot, nor a trigger inside an address, a path, code, a quote or a real name', async () => {
+    const { slack, crewcall } = await start(() => ({ text: 'Here.' }));
+    const talk = [
+      'write to sales@rhonda.example',
+      'https://example.com/@rhonda/notes',
+      '/estimate/q3.csv is missing',
+      'type `@rhonda` to call her',
+      'see ```@rhonda``` there',
+      '> @rhonda said so',
+      'upgrade <@UBOT>/widgets today',
+      '<#COTHER|Procurer> <@UBOB|rhonda> <!subteam^S1|@rhonda>',
+    ];
+    for (const text of talk) await slack.say(text);
+    await slack.say('Ticket 7 updated: ask @rhonda', { mention: true, fields: { bot_id: 'B2' } });
+    const calls = [
+      '(@rhonda), any news?',
+      '`@rhonda` is the syntax, right @rhonda?',
+      '> old news\n@rhonda still true?',
+    ];
+    for (const text of calls) {
+      const thread = await slack.say(text);
+      await expect.poll(() => thread.messages()).toMatchObject([{ ...closed('Here.'), signedBy: 'Rhonda' }]);
+    }
+    expect(await crewcall.runs()).toHaveLength(calls.length);
+    expect([...slack.workspace.messages.values()].filter(({ bot_id }) => bot_id === 'BBOT')).toHaveLength(calls.length);
+  });
+
+  it('a command written after a mention in a thread, where plain @stop ends it', async () => {
+    const { slack, crewcall, statuses } = await start(() => ({
+      text: 'Never.',
+      hold: { after: 0, until: gate().until },
+    }));
+    const thread = await slack.say('We need new windows.');
+    await slack.say('/estimate 12 windows', { mention: true, in: thread });
+    await expect.poll(() => thread.messages()).toMatchObject([{ buttons: ['Cancel'] }]);
+    expect(await crewcall.runs()).toMatchObject([{ kind: 'background' }]);
+    await slack.say('@stop', { in: thread });
+    await expect.poll(statuses).toEqual(['cancelled']);
+    await slack.command('/crew help');
+    expect(slack.privately('Ada').at(-1)?.text).toMatch(/thread/);
+  });
+
+  it('a command where the bot is not a member, with a request to invite it', async () => {
+    const { slack, crewcall } = await start(() => ({ text: 'Never.' }));
+    slack.workspace.addChannel('CBOARD', 'board', { is_private: true, members: ['UADA'] });
+    await slack.command('/estimate doors', { in: 'CBOARD' });
+    await expect.poll(() => slack.privately('Ada')).toMatchObject([{ text: expect.stringMatching(/invite/i) }]);
+    expect(await crewcall.runs()).toEqual([]);
+  });
+
+  it("a permitted outsider in a shared channel, through the bot's own installation", async () => {
+    const { until, open } = gate();
+    const { slack, crewcall } = await start(() => ({ text: ['Yes', '.'], hold: { after: 1, until } }));
+    slack.workspace.addUser('UOUT', 'Olga', { team_id: 'TELSE' });
+    slack.workspace.addChannel('CSHARED', 'shared', { is_ext_shared: true });
+    const outsider = { from: 'UOUT', in: 'CSHARED', mention: true };
+    await slack.say('may I ask', outsider);
+    await expect.poll(() => slack.privately('UOUT' as any)).toHaveLength(1);
+    await slack.command('/crew role set <@UOUT> member', { from: 'Admin' });
+
+    const threads = [
+      await slack.say('is it ready', outsider),
+      await slack.say('is it ready', { in: 'CSHARED', mention: true }),
+    ];
+    await expect
+      .poll(() =>
+        slack
+          .callsTo('chat.startStream')
+          .map(({ args }) => args.recipient_team_id)
+          .sort(),
+      )
+      .toEqual(['TACME', 'TELSE']);
+    open();
+    for (const thread of threads) await expect.poll(() => thread.messages()).toMatchObject([closed('Yes.')]);
+    expect((await crewcall.runs()).map((run) => run.message.address.installation)).toEqual(['TACME', 'TACME']);
+  });
+});
+
+describe('an answer appears whole and once', () => {
+  it('when Slack closes its stream during a long pause', async () => {
+    const { until, open } = gate();
+    const { slack } = await start(() => ({
+      text: ['Checking suppliers. ', 'Total: 4,200.'],
+      hold: { after: 1, until },
+    }));
+    const thread = await slack.say('@rhonda total?');
+    await expect.poll(() => thread.messages()).toHaveLength(1);
+    slack.expireStreams();
+    open();
+    await expect
+      .poll(() => thread.messages())
+      .toMatchObject([{ ...closed('Checking suppliers. Total: 4,200.'), signedBy: 'Rhonda' }]);
+  });
+
+  it('when it takes longer than a stream may live', async () => {
+    const timeScale = 300;
+    const text = words(60);
+    const { slack, crewcall } = await start(() => ({ text, deltaMs: 50 }), { timeScale });
+    crewcall.core.surfaces.get('slack')!.streams!.maxAgeMs /= timeScale;
+    const thread = await slack.say('@rhonda take your time');
+    await expect.poll(() => shownIn(thread)).toBe(squeezed(text));
+    await expect.poll(() => thread.messages().filter(({ isOpen }) => isOpen)).toEqual([]);
+  });
+
+  it.each([
+    ['English', words(700)],
+    ['Japanese', words(400, '日本語です')],
+    ['text that grows when escaped', words(500, '<@U')],
+  ])('when it is too long for one edit: %s', async (_name, text) => {
+    const { until, open } = gate();
+    const { slack } = await start(() => ({ text, hold: { after: 5, until } }));
+    slack.intercept = (method) => (method === 'chat.startStream' ? 'channel_type_not_supported' : undefined);
+    const thread = await slack.say('@rhonda go on');
+    await expect.poll(() => thread.messages()).toHaveLength(1);
+    open();
+    await expect.poll(() => shownIn(thread)).toBe(squeezed(text));
+    expect(thread.messages().length).toBeGreaterThan(1);
+  });
+
+  it('when it outgrows a stream, and when a stream dies holding more than an edit can', async () => {
+    const { until, open } = gate();
+    const text = words(2600);
+    const { slack } = await start(() => ({ text, hold: { after: 1900, until } }));
+    const thread = await slack.say('@rhonda go on');
+    await expect.poll(() => shownIn(thread)).toContain('word1899');
+    slack.expireStreams();
+    open();
+    await expect.poll(() => shownIn(thread)).toBe(squeezed(text));
+  });
+
+  it('without a ping, when one is split between two appends', async () => {
+    const { until, open } = gate();
+    const { slack } = await start(() => ({ text: ['Tell <!chan', 'nel> and <@UBOB>.'], hold: { after: 1, until } }));
+    const thread = await slack.say('@rhonda announce it');
+    await expect.poll(() => thread.messages()).toHaveLength(1);
+    open();
+    await expect.poll(() => thread.messages()).toMatchObject([closed('Tell <!channel> and <@UBOB>.')]);
+  });
+
+  it("for thirty people at once, under Slack's rate limits", async () => {
+    const text = words(30);
+    const { slack } = await start(() => ({ text, deltaMs: 20 }), { rateTiers: true, timeScale: 20 });
+    const people = Array.from({ length: 30 }, (_, index) => `U${index}`);
+    for (const id of people) slack.workspace.addUser(id, id);
+    const threads = await Promise.all(
+      people.map((from) => slack.say('what is new in the office', { from, in: 'direct' })),
+    );
+    const whole = [closed(text.join('').trim())];
+    await expect.poll(() => threads.map((thread) => thread.messages())).toMatchObject(threads.map(() => whole));
+  });
+});
+
+describe('a deleted request', () => {
+  it.each(['before any reply', 'with a reply, which leaves a tombstone'])(
+    'is cancelled and leaves nothing: %s',
+    async (when) => {
+      const after = when === 'before any reply' ? 0 : 1;
+      const { slack, model, statuses } = await start(() => ({
+        text: ['Half ', 'done.'],
+        hold: { after, until: gate().until },
+      }));
+      const thread = await slack.say('price doors', { mention: true });
+      await expect.poll(() => [model.requests.length, thread.messages().length]).toEqual([1, after]);
+      await thread.delete();
+      await expect.poll(statuses).toEqual(['cancelled']);
+      await expect.poll(() => [...slack.workspace.messages.values()].filter(({ bot_id }) => bot_id)).toEqual([]);
+    },
+  );
+});
+
+it('is not ready while its socket is down, and answers again once it is back', async () => {
+  const { slack, crewcall } = await start(() => ({ text: 'Back.' }), { transport: 'socket' });
+  const readiness = async () => (await fetch(`${crewcall.url}/readyz`)).status;
+  expect(await readiness()).toBe(200);
+  const { until, open } = gate();
+  slack.intercept = () => until;
+  slack.socket.drop();
+  await expect.poll(readiness).toBe(503);
+  open();
+  const thread = await slack.say('@rhonda still there?');
+  await expect.poll(() => thread.messages()).toMatchObject([closed('Back.')]);
+  expect([await readiness(), slack.socket.opened]).toEqual([200, 2]);
+});
