@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { CrewcallError } from '../core/errors.ts';
+import { didYouMean } from '../core/nearest.ts';
 import type { Card } from '../core/ports/cards.ts';
 import { clip } from '../core/text.ts';
 import { type Catalog, familyOf } from './catalog.ts';
 import { fieldOf } from './line/fields.ts';
 import { labelOf, usageOf } from './line/usage.ts';
 import { wordAt } from './line/words.ts';
-import { didYouMean } from './nearest.ts';
 import { defineOperation, meets, type Operation } from './operation.ts';
 
 const CALLING_AGENTS = [

@@ -1,17 +1,51 @@
 import type { Core } from '../core/core.ts';
 import type { Commands } from '../core/ports/commands.ts';
+import { agentOperations } from './agents/index.ts';
 import { Catalog } from './catalog.ts';
 import { helpOperation } from './help.ts';
 import { homeCard } from './home.ts';
 import { callOf } from './invoke.ts';
 import type { Operation } from './operation.ts';
+import { linkOperations } from './people/link.ts';
+import { memberOperations } from './people/members.ts';
+import { roleOperations } from './people/roles.ts';
 import { runLine, submitForm } from './runner.ts';
+import { controlOperations } from './runs/control.ts';
+import { explainOperations } from './runs/explain.ts';
+import { inspectOperations } from './runs/inspect.ts';
+import { startOperations } from './runs/start.ts';
+import { skillOperations } from './skills/index.ts';
 import { suggest } from './suggest.ts';
+import { activityOperation } from './workspace/activity.ts';
+import { keyOperations } from './workspace/keys.ts';
+import { modelOperations } from './workspace/models.ts';
+import { settingsOperations } from './workspace/settings.ts';
+import { spendOperations } from './workspace/spend.ts';
+import { switchOperations } from './workspace/switches.ts';
+import { workspaceOperations } from './workspace/workspaces.ts';
 
 export { invoke, type Outcome } from './invoke.ts';
 
 /** Everything that people can do, in the order that help lists it. */
-export const operations: readonly Operation[] = [helpOperation(() => catalog)];
+export const operations: readonly Operation[] = [
+  ...agentOperations,
+  ...skillOperations,
+  ...startOperations,
+  ...inspectOperations,
+  ...controlOperations,
+  ...explainOperations,
+  ...modelOperations,
+  ...spendOperations,
+  ...switchOperations,
+  ...settingsOperations,
+  ...roleOperations,
+  ...memberOperations,
+  ...keyOperations,
+  activityOperation,
+  ...linkOperations,
+  ...workspaceOperations,
+  helpOperation(() => catalog),
+];
 
 export const catalog: Catalog = new Catalog(operations);
 

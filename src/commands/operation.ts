@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Asker } from '../core/access/eligibility.ts';
+import { isOperator } from '../core/access/readers.ts';
 import { allows, type Permission } from '../core/access/roles.ts';
 import type { Core } from '../core/core.ts';
 import { CrewcallError } from '../core/errors.ts';
@@ -27,6 +29,8 @@ export interface LineShape<Key extends string = string> {
   flags?: Record<string, Key>;
   /** Takes the files attached to the message. Give it `filesSchema`. */
   files?: Key;
+  /** What to say when more is typed than the line takes. */
+  excess?: string;
 }
 
 export interface FormShape<Input = Given> {
@@ -69,11 +73,15 @@ export type Operation = OperationDefinition<z.ZodObject, object>;
 
 export const defineOperation = <Schema extends z.ZodObject, Data extends object>(
   definition: OperationDefinition<Schema, Data>,
-): Operation => definition as Operation;
+): Operation => definition as unknown as Operation;
 
 export const filesSchema = z.array(z.object({ name: z.string(), source: z.string(), size: z.number().optional() }));
 
-export const isOperator = ({ message }: Caller): boolean => message.address.platform === 'terminal';
+export const askerOf = ({ workspace, actor, message }: Caller): Asker => ({
+  workspace,
+  actor,
+  address: message.address,
+});
 
 export const meets = (caller: Caller, requirement: Requirement): boolean =>
   requirement === 'operator' ? isOperator(caller) : allows(caller.actor.grants, requirement);

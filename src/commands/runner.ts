@@ -1,5 +1,7 @@
+import { isOperator } from '../core/access/readers.ts';
 import type { Core } from '../core/core.ts';
 import { CrewcallError } from '../core/errors.ts';
+import { didYouMean } from '../core/nearest.ts';
 import { type Answer, type Card, textAnswer } from '../core/ports/cards.ts';
 import type { Caller } from '../core/ports/commands.ts';
 import type { FormValues } from '../core/ports/inbound.ts';
@@ -8,17 +10,31 @@ import { readForm, refusedForm } from './forms.ts';
 import { callOf, perform } from './invoke.ts';
 import { asksForHelp, parseLine } from './line/parse.ts';
 import { usageOf } from './line/usage.ts';
-import { assertMeets, type Call, type Given, isOperator, type Operation } from './operation.ts';
+import { wordAt } from './line/words.ts';
+import { assertMeets, type Call, type Given, type Operation } from './operation.ts';
 
-function refusal(error: unknown, operation: Operation): Answer {
-  if (!(error instanceof CrewcallError)) throw error;
-  const card: Card = [{ type: 'text', text: error.message }];
+function refusal(error: unknown, operation: Operation, hint = ''): Answer {
+  // What could not be stored is the operator's business too, so it goes to the intake, which logs it.
+  if (!(error instanceof CrewcallError) || error.code === 'QUEUE_ERROR') throw error;
+  const card: Card = [{ type: 'text', text: error.message + hint }];
   if (error.code === 'INVALID_INPUT') card.push({ type: 'note', text: `Usage: /crew ${usageOf(operation)}` });
   return { type: 'card', card };
 }
 
+/** `role peeple` reads as `role` with a word too many, but is more likely a typo of `role people`. */
+function siblingHint(catalog: Catalog, operation: Operation, rest: string): string {
+  const prefix = `${operation.name} `;
+  const siblings = catalog.operations.flatMap(({ name }) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
+  const word = wordAt(rest, 0)?.text;
+  return word ? didYouMean(word, siblings, `/crew ${prefix}`) : '';
+}
+
 function givenBy(call: Call, operation: Operation, rest: string): Given {
-  const given = parseLine(operation, rest);
+  const given = parseLine(
+    operation,
+    rest,
+    call.message.mentions?.map(({ text }) => text),
+  );
   const filesKey = operation.line?.files;
   if (filesKey && call.message.files?.length) given[filesKey] = call.message.files;
   return given;
@@ -41,7 +57,7 @@ export async function runLine(core: Core, catalog: Catalog, caller: Caller, line
     }
     return (await perform(call, operation, given)).answer();
   } catch (error) {
-    return refusal(error, operation);
+    return refusal(error, operation, siblingHint(catalog, operation, rest));
   }
 }
 

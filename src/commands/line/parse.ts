@@ -1,6 +1,6 @@
 import { CrewcallError } from '../../core/errors.ts';
+import { didYouMean } from '../../core/nearest.ts';
 import { clip, fold } from '../../core/text.ts';
-import { didYouMean } from '../nearest.ts';
 import type { Given, Operation } from '../operation.ts';
 import { fieldOf, readValue } from './fields.ts';
 import { type Word, wordAt } from './words.ts';
@@ -12,6 +12,8 @@ const END_OF_FLAGS = /^(?:--|[–—])$/;
 const MAX_WORDS = 200;
 const TRAILING_FLAG_CHARS = 300;
 
+const EXCESS = 'That is more than this command takes. Put quotes around a name with spaces.';
+
 const invalid = (message: string): CrewcallError => new CrewcallError('INVALID_INPUT', message);
 
 const flagNameOf = (word: Word | undefined): string | undefined =>
@@ -20,29 +22,38 @@ const flagNameOf = (word: Word | undefined): string | undefined =>
 class LineReader {
   readonly #operation: Operation;
   readonly #flags: Map<string, string>;
+  readonly #phrases: string[];
   readonly #given: Given = {};
 
-  constructor(operation: Operation) {
+  constructor(operation: Operation, phrases: string[]) {
+    this.#phrases = phrases;
     this.#operation = operation;
     this.#flags = new Map(Object.entries(operation.line?.flags ?? {}));
   }
 
   read(line: string): Given {
-    const { words = [], list, rest } = this.#operation.line ?? {};
+    const { words = [], list, rest, excess = EXCESS } = this.#operation.line ?? {};
     const unfilled = [...words];
     const listed: string[] = [];
     let takesFlags = this.#flags.size > 0 || !rest;
-    for (let word = wordAt(line, 0), end = 0; word; word = wordAt(line, end)) {
+    for (let word = this.#wordAt(line, 0), end = 0; word; word = this.#wordAt(line, end)) {
       end = word.end;
       if (takesFlags && !word.isQuoted && END_OF_FLAGS.test(word.text)) takesFlags = false;
       else if (takesFlags && flagNameOf(word)) end = this.#readFlag(line, word);
       else if (unfilled[0]) this.#set(unfilled.shift() ?? '', word.text);
       else if (rest) return this.#readRest(rest, line.slice(word.start).trimEnd(), takesFlags);
-      else if (!list) throw invalid('That is more than this command takes. Put quotes around a name with spaces.');
+      else if (!list) throw invalid(excess);
       else if (listed.push(word.text) > MAX_WORDS) throw invalid(`Name at most ${MAX_WORDS} at a time.`);
     }
     if (list && listed.length > 0) this.#given[list] = listed;
     return this.#given;
+  }
+
+  #wordAt(line: string, from: number): Word | undefined {
+    const word = wordAt(line, from);
+    const phrase =
+      word && this.#phrases.find((one) => one.length > word.text.length && line.startsWith(one, word.start));
+    return phrase ? { ...word, text: phrase, end: word.start + phrase.length } : word;
   }
 
   #set(key: string, text: string): void {
@@ -61,7 +72,7 @@ class LineReader {
       this.#given[key] = true;
       return word.end;
     }
-    const value = wordAt(line, word.start + spelling.length);
+    const value = this.#wordAt(line, word.start + spelling.length);
     if (!value || flagNameOf(value)) throw invalid(`--${name} needs a value after it.`);
     this.#set(key, value.text);
     return value.end;
@@ -91,7 +102,11 @@ class LineReader {
   }
 }
 
-/** Reads what follows the operation's name. Throws `INVALID_INPUT`; whether the result is complete is not checked. */
-export const parseLine = (operation: Operation, line: string): Given => new LineReader(operation).read(line);
+/**
+ * Reads what follows the operation's name, without checking that it is complete. Throws `INVALID_INPUT`.
+ * Each of `phrases`, such as a mention of someone with two names, counts as one word.
+ */
+export const parseLine = (operation: Operation, line: string, phrases: string[] = []): Given =>
+  new LineReader(operation, phrases).read(line);
 
 export const asksForHelp = (line: string): boolean => flagNameOf(wordAt(line, 0)) === 'help';

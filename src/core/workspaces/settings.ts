@@ -1,9 +1,14 @@
 import { z } from 'zod';
 import { grantsSchema } from '../access/roles.ts';
 
-const usd = z.number().min(0).max(1_000_000);
+export const usdSchema = z.number().min(0).max(1_000_000);
 
-const priceSchema = z.strictObject({ input: usd, output: usd, cacheRead: usd.optional(), cacheWrite: usd.optional() });
+const priceSchema = z.strictObject({
+  input: usdSchema,
+  output: usdSchema,
+  cacheRead: usdSchema.optional(),
+  cacheWrite: usdSchema.optional(),
+});
 
 const channelSchema = z.strictObject({
   rule: z.enum(['on', 'off', 'admins']).default('on'),
@@ -15,11 +20,11 @@ export const settingsSchema = z.object({
   runs: z.boolean().default(true),
   timeZone: z.string().default('UTC'),
   defaultModel: z.string().optional(),
-  chatLimitUsd: usd.default(2),
-  runLimitUsd: usd.default(25),
+  chatLimitUsd: usdSchema.default(2),
+  runLimitUsd: usdSchema.default(25),
   /** The highest limit that someone without the settings permission may choose for a run. */
-  memberCeilingUsd: usd.default(25),
-  monthlyLimitUsd: usd.default(500),
+  memberCeilingUsd: usdSchema.default(25),
+  monthlyLimitUsd: usdSchema.default(500),
   /** Roles beyond the built-in ones. */
   roles: z.record(z.string(), grantsSchema).default({}),
   /** By the platform's channel id. */

@@ -44,6 +44,20 @@ export const people = pgTable(
 
 export type PersonRow = typeof people.$inferSelect;
 
+/** A person's offer to link another account. Each has one at a time. */
+export const linkCodes = pgTable(
+  'link_codes',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    personId: text('person_id').notNull(),
+    codeFingerprint: text('code_fingerprint').notNull(),
+    /** The first person to enter the code. It is of no use to anyone else from then on. */
+    claimedBy: text('claimed_by'),
+    expiresAt: int('expires_at').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.personId] })],
+);
+
 export const providerKeys = pgTable(
   'provider_keys',
   {

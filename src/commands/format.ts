@@ -1,0 +1,8 @@
+import { formatMicros, toMicros } from '../core/money.ts';
+import { localTime } from '../core/runs/month.ts';
+
+export const formatUsd = (usd: number): string => formatMicros(toMicros(usd));
+
+export const formatTime = (isoTime: string, timeZone: string): string => localTime(Date.parse(isoTime), timeZone);
+
+export const onOrOff = (isOn: boolean): string => (isOn ? 'on' : 'off');

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { isOperator, ownSightOf } from '../../core/access/readers.ts';
+import { isShown, progressCard } from '../../core/delivery/progress-card.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { type Card, textCard } from '../../core/ports/cards.ts';
+import { loadView, type RunView } from '../../core/runs/view.ts';
+import { clip } from '../../core/text.ts';
+import { listRuns, setShared } from '../../store/queries/run-lists.ts';
+import { type Call, defineOperation, type Operation } from '../operation.ts';
+import { PAGE_SIZE } from '../paging.ts';
+import { preferringThread, runIdSchema, runRow, summaryOf, visibleRun } from './reading.ts';
+
+const DEFAULT_LIMIT = 20;
+const MAX_LIMIT = 1000;
+const RESULT_CHARS = 1200;
+
+const list = defineOperation({
+  name: 'runs',
+  summary: 'List your background runs, newest first.',
+  details: ['The operator sees every run and chat turn.'],
+  permission: 'runs read',
+  input: z.strictObject({
+    all: z.boolean().default(false).describe("Adds shared runs; for admins, everyone's, without their content."),
+    chats: z.boolean().default(false).describe('Adds chat turns.'),
+    before: runIdSchema.optional().describe('Lists those older than this run.'),
+    limit: z.int().min(1).max(MAX_LIMIT).optional().describe('How many a program gets at most.'),
+  }),
+  line: { flags: { all: 'all', chats: 'chats', before: 'before', limit: 'limit' } },
+  async handle(call, { all, chats, before, limit }) {
+    const seesAll = isOperator(call);
+    const runs = await listRuns(call.core.store.db, call.workspace.id, {
+      personId: seesAll || (all && call.actor.grants.settings) ? undefined : call.actor.id,
+      withShared: all,
+      withChats: chats || seesAll,
+      olderThan: before ? (await visibleRun(call, before)).run : undefined,
+      limit: limit ?? (seesAll ? MAX_LIMIT : DEFAULT_LIMIT),
+    });
+    return runs.map((run) => summaryOf(run, ownSightOf(call, run)));
+  },
+  present(runs, call, { all, chats, limit }) {
+    if (runs.length === 0) return textCard('No runs to show. Start one with /crew run <request>.');
+    const shown = runs.slice(0, (isOperator(call) && limit) || PAGE_SIZE);
+    const card: Card = shown.map((run) => ({
+      ...runRow(call, run),
+      button: { label: 'Status', action: `status ${run.id}` },
+    }));
+    if (shown.length === runs.length) return card;
+    const action = ['runs', all && '--all', chats && '--chats', '--before', shown.at(-1)?.id].filter(Boolean).join(' ');
+    return [...card, { type: 'buttons', buttons: [{ label: 'Older', action }] }];
+  },
+});
+
+async function latestRunId(call: Call): Promise<string> {
+  const filter = { personId: isOperator(call) ? undefined : call.actor.id, limit: DEFAULT_LIMIT };
+  const [run] = preferringThread(call, await listRuns(call.core.store.db, call.workspace.id, filter));
+  if (!run) throw new CrewcallError('NOT_FOUND', 'You have no runs yet. Start one with /crew run <request>.');
+  return run.id;
+}
+
+/** Reasoning and hidden tool calls never reached the room, so those who read the run do not get them here. */
+const asShown = (view: RunView): RunView => ({
+  ...view,
+  steps: view.steps.filter((step) => step.type === 'tool' && isShown(view, step)),
+});
+
+const status = defineOperation({
+  name: 'status',
+  summary: "See a run's plan, spend and result.",
+  permission: 'runs read',
+  input: z.strictObject({ id: runIdSchema.optional().describe('Your latest run by default.') }),
+  line: { words: ['id'] },
+  async handle(call, { id }) {
+    const { run, sight } = await visibleRun(call, id ?? (await latestRunId(call)));
+    const progress = sight === 'content' ? asShown(await loadView(call.core.store.db, run)) : null;
+    return { ...summaryOf(run, sight), progress };
+  },
+  present(run, call) {
+    const { progress, result } = run;
+    const row = runRow(call, run);
+    if (!progress) return [row, { type: 'note', text: "Admins see a run's status and cost, not its content." }];
+    const card = [row, ...progressCard(progress)];
+    if (!result) return card;
+    if (isOperator(call) || result.length <= RESULT_CHARS) return [...card, { type: 'text', text: result }];
+    return [
+      ...card,
+      { type: 'text', text: clip(result, RESULT_CHARS) },
+      { type: 'note', text: "This is the opening. The whole result is in the run's own conversation." },
+    ];
+  },
+});
+
+const share = defineOperation({
+  name: 'share',
+  summary: 'Let everyone in the workspace read one of your runs.',
+  permission: 'runs write',
+  input: z.strictObject({ id: runIdSchema, undo: z.boolean().default(false).describe('Stops sharing it.') }),
+  line: { words: ['id'], flags: { undo: 'undo' } },
+  async handle(call, { id, undo }) {
+    const { run } = await visibleRun(call, id);
+    if (run.personId !== call.actor.id) {
+      throw new CrewcallError('FORBIDDEN', `Only ${run.personName}, who asked for this run, can share it.`);
+    }
+    await call.core.store.write((tx) => setShared(tx, id, !undo));
+    return { id, isShared: !undo };
+  },
+  present: ({ id, isShared }) =>
+    textCard(
+      isShared
+        ? `Shared. Anyone here who may read runs can see it with /crew status ${id}.`
+        : 'No longer shared. You and the people in its conversation can still read it.',
+    ),
+});
+
+export const inspectOperations: Operation[] = [list, status, share];

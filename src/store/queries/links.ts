@@ -1,0 +1,60 @@
+import { and, eq, gt, sql } from 'drizzle-orm';
+import { offers } from '../schema/inbox.ts';
+import { monthlySpend, runs } from '../schema/runs.ts';
+import { linkCodes, people } from '../schema/workspaces.ts';
+import type { Db, Tx } from '../store.ts';
+
+export type LinkCodeRow = typeof linkCodes.$inferSelect;
+
+type PersonsTable = typeof linkCodes | typeof people | typeof runs | typeof offers | typeof monthlySpend;
+
+const belongsTo = (table: PersonsTable, workspaceId: string, personId: string) =>
+  and(eq(table.workspaceId, workspaceId), eq(table.personId, personId));
+
+export async function saveLinkCode(tx: Tx, row: LinkCodeRow): Promise<void> {
+  await tx
+    .insert(linkCodes)
+    .values(row)
+    .onConflictDoUpdate({ target: [linkCodes.workspaceId, linkCodes.personId], set: row });
+}
+
+export async function findLinkCode(
+  db: Db,
+  workspaceId: string,
+  codeFingerprint: string,
+): Promise<LinkCodeRow | undefined> {
+  const [row] = await db
+    .select()
+    .from(linkCodes)
+    .where(
+      and(
+        eq(linkCodes.workspaceId, workspaceId),
+        eq(linkCodes.codeFingerprint, codeFingerprint),
+        gt(linkCodes.expiresAt, Date.now()),
+      ),
+    );
+  return row;
+}
+
+/** Hands all that one person has to another: accounts, runs, offers and spend. Voids the codes of both. */
+export async function mergePeople(tx: Tx, workspaceId: string, fromId: string, personId: string): Promise<void> {
+  for (const table of [people, runs, offers]) {
+    await tx
+      .update(table)
+      .set({ personId })
+      .where(belongsTo(table, workspaceId, fromId));
+  }
+  for (const month of await tx
+    .delete(monthlySpend)
+    .where(belongsTo(monthlySpend, workspaceId, fromId))
+    .returning()) {
+    await tx
+      .insert(monthlySpend)
+      .values({ ...month, personId, reservedMicros: 0 })
+      .onConflictDoUpdate({
+        target: [monthlySpend.workspaceId, monthlySpend.month, monthlySpend.personId],
+        set: { spentMicros: sql`${monthlySpend.spentMicros} + ${month.spentMicros}` },
+      });
+  }
+  for (const id of [fromId, personId]) await tx.delete(linkCodes).where(belongsTo(linkCodes, workspaceId, id));
+}
