@@ -86,11 +86,12 @@ const model: Model = {
   maxOutputTokens: 8192,
   cost: () => 0,
   dearestRates: () => ({ input: 0, output: 0 }),
-  async call(request, { signal, onText }) {
+  async call(request, caller) {
+    const { signal } = caller;
     const { text = '', calls = [] } = nextStep(request);
     if (calls.length > 0) await sleep(PAUSE_MS, undefined, { signal }).catch(() => {});
     signal.throwIfAborted();
-    if (text) onText(text);
+    if (text) caller.onText(text);
     return {
       entry: assistantEntry({ text, thinking: '', toolCalls: calls, stop: 'done', raw: { model: ID, blocks: [] } }),
       usage: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },

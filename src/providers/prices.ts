@@ -1,4 +1,4 @@
-import type { ModelPrice, TieredPrices } from '@pydantic/genai-prices';
+import type { MatchLogic, ModelPrice, TieredPrices } from '@pydantic/genai-prices';
 import type { Model, Price, ProviderName } from '../core/ports/models.ts';
 import { withoutDate } from './provider.ts';
 
@@ -49,6 +49,9 @@ function fromLibrary(price: ModelPrice, provider: ProviderName): Tariff | undefi
   return tariffOf({ input, output, cacheRead, cacheWrite }, provider);
 }
 
+const names = (match: MatchLogic, id: string): boolean =>
+  'or' in match ? match.or.some((option) => names(option, id)) : 'equals' in match && match.equals === id;
+
 /** The published price of exactly this model, or of a dated snapshot of it. */
 export async function publishedFacts(
   provider: ProviderName,
@@ -58,7 +61,7 @@ export async function publishedFacts(
   const name = withoutDate(id);
   const found = calcPrice({}, id, { providerId: provider });
   // The library also matches by prefix, which would give a new model an older one's price.
-  if (found && (found.model.id === id || found.model.id === name)) {
+  if (found && (names(found.model.match, id) || found.model.id === id || found.model.id === name)) {
     return { tariff: fromLibrary(found.model_price, provider), contextTokens: found.model.context_window };
   }
   const documented = Object.hasOwn(DOCUMENTED, name) ? DOCUMENTED[name] : undefined;

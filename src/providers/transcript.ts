@@ -44,7 +44,7 @@ function resultsOf(calls: ToolCall[], following: Entry[]): ToolResult[] {
  * A transcript that every provider accepts: nothing empty, each call followed at once by its one result, and the
  * user first and last. Tidying a longer transcript gives the same beginning, which caches and signatures rely on.
  */
-export function tidy(entries: Entry[]): Entry[] {
+export function tidy(entries: Entry[], model: string): Entry[] {
   const tidied: Entry[] = [];
   for (const [index, entry] of entries.entries()) {
     if (entry.role === 'user' && entry.text.trim()) tidied.push({ role: 'user', text: wellFormed(entry.text) });
@@ -58,6 +58,7 @@ export function tidy(entries: Entry[]): Entry[] {
   }
   if (tidied[0]?.role !== 'user') tidied.unshift({ role: 'user', text: '(no message)' });
   const last = tidied.at(-1);
-  if (last?.role === 'assistant' && last.stop !== 'paused') tidied.push({ role: 'user', text: '(no message)' });
+  const isResumed = last?.role === 'assistant' && last.stop === 'paused' && last.raw.model === model;
+  if (last?.role === 'assistant' && !isResumed) tidied.push({ role: 'user', text: '(no message)' });
   return tidied;
 }

@@ -85,7 +85,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 function plainHeaders(given: RequestInit['headers']): Record<string, string> {
   const pairs = given && Symbol.iterator in given ? (given as Iterable<[string, string]>) : Object.entries(given ?? {});
   const headers: Record<string, string> = {};
-  for (const [name, value] of pairs) headers[name.toLowerCase()] = value;
+  for (const [name, value] of pairs) headers[name.toLowerCase()] = String(value);
   return headers;
 }
 

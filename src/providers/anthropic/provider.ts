@@ -37,8 +37,8 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
       return {
         contextTokens: abilities.contextTokens,
         maxOutputTokens: abilities.maxOutputTokens,
-        call: (request, { signal, onText }) =>
-          streamReply(ANTHROPIC, signal, new MessageReader(id, onText), (options) =>
+        call: (request, caller) =>
+          streamReply(ANTHROPIC, caller.signal, new MessageReader(id, (text) => caller.onText(text)), (options) =>
             client.messages.create(buildRequest(id, abilities, request), options),
           ),
       };

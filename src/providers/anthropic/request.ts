@@ -34,7 +34,7 @@ function blocksOf(entry: Entry, model: string): Block[] {
 
 function messagesOf(entries: Entry[], model: string): Message[] {
   const messages: Message[] = [];
-  for (const entry of tidy(entries)) {
+  for (const entry of tidy(entries, model)) {
     const role = entry.role === 'assistant' ? 'assistant' : 'user';
     const last = messages.at(-1);
     if (last?.role === role) last.content.push(...blocksOf(entry, model));

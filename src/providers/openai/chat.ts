@@ -17,9 +17,9 @@ const STOPS: Record<string, StopReason> = {
 
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning?: string; reasoning_content?: string };
 
-function messagesOf(entries: Entry[]): OpenAI.ChatCompletionMessageParam[] {
+function messagesOf(entries: Entry[], model: string): OpenAI.ChatCompletionMessageParam[] {
   const messages: OpenAI.ChatCompletionMessageParam[] = [];
-  for (const entry of tidy(entries)) {
+  for (const entry of tidy(entries, model)) {
     if (entry.role === 'tool') {
       for (const { callId, text } of entry.results)
         messages.push({ role: 'tool', tool_call_id: callId, content: text });
@@ -52,7 +52,7 @@ export function chatRequest(id: string, request: ModelRequest): OpenAI.ChatCompl
     model: id,
     stream: true,
     stream_options: { include_usage: true },
-    messages: [{ role: 'system', content: wellFormed(request.system) }, ...messagesOf(request.entries)],
+    messages: [{ role: 'system', content: wellFormed(request.system) }, ...messagesOf(request.entries, id)],
     tools: tools.length > 0 ? tools : undefined,
     max_tokens: request.maxOutputTokens,
     temperature: request.temperature,

@@ -47,7 +47,9 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
       return {
         contextTokens: info?.max_model_len ?? info?.context_length,
         maxOutputTokens: outputLimit(id),
-        call(request, { signal, onText }) {
+        call(request, caller) {
+          const { signal } = caller;
+          const onText = (text: string): void => caller.onText(text);
           if (isOpenAiModel(id)) {
             return streamReply(OPENAI, signal, responsesReader(id, onText), (options) =>
               client.responses.create(responsesRequest(id, request), options),

@@ -41,7 +41,7 @@ export function responsesRequest(id: string, request: ModelRequest): Responses.R
     stream: true,
     store: false,
     instructions: wellFormed(request.system),
-    input: tidy(request.entries).flatMap((entry) => itemsOf(entry, id)),
+    input: tidy(request.entries, id).flatMap((entry) => itemsOf(entry, id)),
     tools: request.tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
       name,
