@@ -97,7 +97,7 @@ test('a send whose answer was lost is not doubled by its key, and can be found',
   discord.fault = undefined;
   const id = await surface.post(address, { text: 'Once' }, 'k');
   expect(thread.messages()).toHaveLength(1);
-  expect(await surface.listOwn!(address, since)).toEqual([{ id }]);
+  expect(await surface.listOwn!(address, since)).toEqual([{ id, key: 'k' }]);
 });
 
 test("a command's thread is found again after its nonce has lapsed", async () => {
@@ -161,12 +161,14 @@ test('overwrites, private threads and other servers decide who reads a channel',
   expect(await describe({ ...address, user: IDS.Bob })).toMatchObject({ hasUser: false });
 });
 
-test('a whisper is a direct message, and is never shown to the room when that is closed', async () => {
+test('a whisper is a direct message, and when that is closed the room hears only that there was one', async () => {
   const { discord, surface, thread, address } = await setUp();
   await surface.whisper(address, textCard('For you'));
   discord.world.closedDirects.add(IDS.Ada);
   await expect(surface.whisper(address, textCard('Again'))).rejects.toMatchObject({ kind: 'unreachable' });
-  expect([discord.privately('Ada').map(({ text }) => text), thread.messages()]).toEqual([['For you'], []]);
+  expect(discord.privately('Ada')).toMatchObject([{ text: 'For you' }]);
+  expect(thread.messages()).toMatchObject([{ text: expect.stringMatching(/^Ada, I could not send you a private/) }]);
+  for (const room of [address, await surface.openDirect(address)]) expect(await surface.listOwn!(room, 0)).toEqual([]);
 });
 
 test('whoever saves a trigger hears what it collides with', async () => {

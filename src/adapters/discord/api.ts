@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { REST, type RequestData, RequestMethod, type RouteLike } from 'discord.js';
+import { REST, type RESTOptions, type RequestData, RequestMethod, type RouteLike } from 'discord.js';
+import { leanFetch } from '../../transport/lean-fetch.ts';
 import { isPassing, toSurfaceError } from './errors.ts';
 import type { DiscordSettings } from './settings.ts';
 
@@ -13,7 +14,13 @@ type Call = <T>(route: RouteLike, data?: RequestData) => Promise<T>;
 export type Api = Record<'get' | 'post' | 'put' | 'patch' | 'delete', Call>;
 
 export function createApi({ apiUrl, token }: DiscordSettings): Api {
-  const rest = new REST({ api: apiUrl, retries: 0, rejectOnRateLimit: () => true, handlerSweepInterval: 60_000 });
+  const rest = new REST({
+    api: apiUrl,
+    makeRequest: leanFetch as RESTOptions['makeRequest'],
+    retries: 0,
+    rejectOnRateLimit: () => true,
+    handlerSweepInterval: 60_000,
+  });
   const call =
     (method: RequestMethod): Call =>
     async <T>(fullRoute: RouteLike, data?: RequestData) => {

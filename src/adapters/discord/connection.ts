@@ -7,12 +7,14 @@ import { Gateway } from './gateway.ts';
 import { createListener, type Listener } from './listener.ts';
 import type { DiscordSettings } from './settings.ts';
 import { createSurface } from './surface.ts';
+import { Whispers } from './whispers.ts';
 
 export function createDiscordConnection(settings: DiscordSettings, log: Logger): Connection {
   const { guildIds } = settings;
   const api = createApi(settings);
   const directory = createDirectory(api);
-  const surface = createSurface(api, directory, settings.apiUrl);
+  const whispers = new Whispers(api, directory);
+  const surface = createSurface(api, directory, whispers, settings.apiUrl);
   const readsAllText = async () => (await directory.self({ afresh: true })).readsAllText;
   let running: { gateway: Gateway; listener: Listener } | undefined;
   let stops = 0;
@@ -31,7 +33,7 @@ export function createDiscordConnection(settings: DiscordSettings, log: Logger):
     async start(intake) {
       const stopsBefore = stops;
       for (const guildId of guildIds) await intake.link('discord', guildId);
-      const listener = await createListener({ api, directory, intake, guildIds, log }, surface);
+      const listener = await createListener({ api, directory, intake, guildIds, log }, whispers);
       if (stops !== stopsBefore) return listener.stop();
       running = { listener, gateway: new Gateway({ settings, log, readsAllText, onEvent: listener.onEvent }) };
       try {

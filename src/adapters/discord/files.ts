@@ -3,6 +3,7 @@ import { type APIAttachment, type APIMessage, Routes } from 'discord.js';
 import { messageOf } from '../../core/errors.ts';
 import type { FileRef } from '../../core/ports/inbound.ts';
 import { SurfaceError } from '../../core/ports/surface.ts';
+import { leanFetch, readChunks } from '../../transport/lean-fetch.ts';
 import type { Api } from './api.ts';
 
 const CDN_ORIGINS = ['https://cdn.discordapp.com', 'https://media.discordapp.net'];
@@ -33,29 +34,25 @@ export async function download(api: Api, apiUrl: string, file: FileRef, maxBytes
     if (![...CDN_ORIGINS, new URL(apiUrl).origin].includes(url.origin)) {
       throw new SurfaceError('refused', 'It is not kept on Discord. Attach the file itself.');
     }
-    return fetch(url, { redirect: 'error', signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+    return leanFetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
   };
   if ((file.size ?? 0) > maxBytes) throw tooLarge();
   try {
     const source = new URL(file.source);
     let response = await get(source);
     const renewed = response.status === 403 || response.status === 404 ? await renew(api, source) : undefined;
-    if (renewed) {
-      await response.body?.cancel();
-      response = await get(new URL(renewed));
-    }
+    if (renewed) response = await get(new URL(renewed));
     if (!response.ok) {
-      await response.body?.cancel();
       const kind = response.status >= 500 ? 'unknown' : 'refused';
       throw new SurfaceError(kind, `Discord would not hand it over (HTTP ${response.status}). Attach it again.`);
     }
     const chunks: Uint8Array[] = [];
     let size = 0;
-    for await (const chunk of response.body ?? []) {
+    await readChunks(response, (chunk) => {
       size += chunk.length;
       if (size > maxBytes) throw tooLarge();
       chunks.push(chunk);
-    }
+    });
     return Buffer.concat(chunks);
   } catch (error) {
     if (error instanceof SurfaceError) throw error;

@@ -88,5 +88,8 @@ export async function handleInteraction(
     });
   }
   const answering = answerTo(inbound, responder, interaction, address);
-  if (answering) await respond(responder, interaction, address, answering);
+  if (!answering) return;
+  const responding = respond(responder, interaction, address, answering);
+  // Not before the answer is known: a whisper made on the way to it would wait for itself.
+  await Promise.all([responding, answering.then(() => responder.whispers.follow(address, interaction, responding))]);
 }

@@ -1,6 +1,4 @@
 import { GatewayDispatchEvents as Event, type GatewayDispatchPayload } from 'discord.js';
-import type { Surface } from '../../core/ports/surface.ts';
-import { patiently } from './api.ts';
 import { Bookmark } from './bookmark.ts';
 import { CommandSync } from './commands.ts';
 import { type Channel, placeOf } from './directory.ts';
@@ -9,6 +7,7 @@ import { WaitingForms } from './forms.ts';
 import { type Inbound, isLinked } from './inbound.ts';
 import { handleInteraction } from './interactions.ts';
 import type { Responder } from './responder.ts';
+import type { Whispers } from './whispers.ts';
 
 export interface Listener {
   onEvent: (event: GatewayDispatchPayload) => void;
@@ -16,16 +15,12 @@ export interface Listener {
 }
 
 /** Routes each gateway event to the part that deals with it. */
-export async function createListener(inbound: Inbound, surface: Surface): Promise<Listener> {
+export async function createListener(inbound: Inbound, whispers: Whispers): Promise<Listener> {
   const { api, directory, intake, log } = inbound;
   const feed = new Feed(inbound, await Bookmark.open(inbound, (await directory.self()).applicationId));
   const commands = new CommandSync(inbound);
   const stopWatchingRoster = intake.onRosterChange(() => commands.request());
-  const responder: Responder = {
-    api,
-    forms: new WaitingForms(),
-    whisper: (address, card) => patiently(() => surface.whisper(address, card)),
-  };
+  const responder: Responder = { api, whispers, forms: new WaitingForms() };
   const notePlace = (channel: Channel) => directory.places.set(channel.id, placeOf(channel));
 
   function onEvent(event: GatewayDispatchPayload): void {

@@ -12,7 +12,8 @@ import { type Api, patiently } from './api.ts';
 import { renderCard } from './cards.ts';
 import { hasCode } from './errors.ts';
 import { renderForm, type WaitingForms } from './forms.ts';
-import { NO_PINGS } from './sender.ts';
+import { componentsBody } from './sender.ts';
+import type { Whispers } from './whispers.ts';
 
 /** Discord waits three seconds for the first response, and the network takes its share. */
 const DEFER_AFTER_MS = 1500;
@@ -31,8 +32,7 @@ function withinDeadline(answering: Promise<Answer>): Promise<Answer | undefined>
 export interface Responder {
   api: Api;
   forms: WaitingForms;
-  /** Shows a card to the person without the interaction's token. */
-  whisper: (address: Address, card: Card) => Promise<void>;
+  whispers: Whispers;
 }
 
 /**
@@ -40,7 +40,7 @@ export interface Responder {
  * if Discord has dropped the interaction. The work behind `answering` goes on whatever happens here.
  */
 export async function respond(
-  { api, forms, whisper }: Responder,
+  { api, forms, whispers }: Responder,
   interaction: APIInteraction,
   address: Address,
   answering: Promise<Answer>,
@@ -49,17 +49,21 @@ export async function respond(
   const original = Routes.webhookMessage(interaction.application_id, interaction.token);
   const cardOf = (answer: Exclude<Answer, { type: 'none' }>) =>
     answer.type === 'card' ? answer.card : forms.keep(address.user, answer.form);
-  const bodyOf = (card: Card, flags = 0) => ({
-    ...NO_PINGS,
-    components: renderCard(card, address.installation),
-    flags: flags | MessageFlags.IsComponentsV2,
-  });
+  const bodyOf = (card: Card, flags?: MessageFlags) => componentsBody(renderCard(card, address.installation), flags);
   const replaces = (answer: Answer) => isClick && answer.type === 'card' && answer.replaces === true;
-  // An earlier attempt may have arrived although its answer did not.
-  const first = (type: Response, data?: object) =>
-    patiently(() => callBack(api, interaction, type, data)).catch((error: unknown) => {
-      if (!hasCode(error, Code.InteractionHasAlreadyBeenAcknowledged)) throw error;
-    });
+
+  async function first(type: Response, data?: object): Promise<void> {
+    let attempts = 0;
+    try {
+      await patiently(() => {
+        attempts++;
+        return callBack(api, interaction, type, data);
+      });
+    } catch (error) {
+      // An earlier attempt may have arrived although its answer did not.
+      if (attempts === 1 || !hasCode(error, Code.InteractionHasAlreadyBeenAcknowledged)) throw error;
+    }
+  }
 
   async function answerLate(): Promise<void> {
     if (isClick) await first(Response.DeferredMessageUpdate);
@@ -87,7 +91,7 @@ export async function respond(
     else await first(Response.ChannelMessageWithSource, bodyOf(cardOf(quick), MessageFlags.Ephemeral));
   } catch (error) {
     const answer = await answering;
-    if (answer.type !== 'none') await whisper(address, cardOf(answer));
-    if (!hasCode(error, Code.UnknownInteraction)) throw error;
+    if (answer.type !== 'none') await patiently(() => whispers.sendDirect(address, cardOf(answer)));
+    if (!hasCode(error, Code.UnknownInteraction, Code.InteractionHasAlreadyBeenAcknowledged)) throw error;
   }
 }

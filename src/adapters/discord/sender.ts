@@ -32,6 +32,8 @@ interface Origin {
   username: string;
   /** Once a message has components, it can never have plain content again. */
   hasComponents: boolean;
+  /** Known only to the process that sent it: Discord gives no nonce back later, and webhooks take none. */
+  key?: string;
 }
 
 const originOf = ({ webhook_id, author, flags = 0 as MessageFlags }: APIMessage): Origin => ({
@@ -44,17 +46,22 @@ export const roomOf = (address: Address): string => address.thread ?? address.ch
 
 export const textBody = (content: string): object => ({ ...NO_PINGS, content, flags: MessageFlags.SuppressEmbeds });
 
+export const componentsBody = (components: object[], flags = 0): object => ({
+  ...NO_PINGS,
+  components,
+  flags: flags | MessageFlags.IsComponentsV2,
+});
+
 /** The agent's name opens the message, unless it is already the name of its sender. */
 function bodyOf(address: Address, content: Content, origin?: Origin): object {
   const name = origin?.webhookId && origin.username === content.persona?.name ? undefined : content.persona?.name;
-  const withComponents = (components: object[]) => ({ ...NO_PINGS, components, flags: MessageFlags.IsComponentsV2 });
   if ('card' in content) {
     const card = name ? [{ type: 'row' as const, title: name }, ...content.card] : content.card;
-    return withComponents(renderCard(card, address.installation));
+    return componentsBody(renderCard(card, address.installation));
   }
   const signature = name ? `**${clip(escapeText(name), MAX_SIGNATURE_NAME)}**\n` : '';
   const text = signature + (content.text.trim() ? content.text : '…');
-  return origin?.hasComponents ? withComponents([textDisplay(text)]) : textBody(text);
+  return origin?.hasComponents ? componentsBody([textDisplay(text)]) : textBody(text);
 }
 
 const avatarOf = ({ avatarUrl }: Persona): string | undefined =>
@@ -77,14 +84,18 @@ export class Sender {
     this.#origins = cached({ max: 10_000 }, (route) => api.get<APIMessage>(route).then(originOf));
   }
 
-  async post(address: Address, content: Content, nonce?: string): Promise<string> {
+  async post(address: Address, content: Content, key: string): Promise<string> {
     const message =
       (await this.#postAsAgent(address, content)) ??
       (await this.#api.post<APIMessage>(Routes.channelMessages(roomOf(address)), {
-        body: { ...bodyOf(address, content), ...(nonce && { nonce, enforce_nonce: true }) },
+        body: { ...bodyOf(address, content), nonce: key, enforce_nonce: true },
       }));
-    this.#origins.set(Routes.channelMessage(roomOf(address), message.id), originOf(message));
+    this.#origins.set(Routes.channelMessage(roomOf(address), message.id), { ...originOf(message), key });
     return message.id;
+  }
+
+  keyOf(address: Address, messageId: string): string | undefined {
+    return this.#origins.peek(Routes.channelMessage(roomOf(address), messageId))?.key;
   }
 
   async edit(address: Address, messageId: string, content: Content): Promise<void> {

@@ -1,11 +1,9 @@
 import { hash } from 'node:crypto';
-import { type APIChannel, Routes } from 'discord.js';
+import { type APIMessage, Routes } from 'discord.js';
 import { fingerprint } from '../../core/ids.ts';
-import type { Address } from '../../core/ports/inbound.ts';
 import type { Surface } from '../../core/ports/surface.ts';
 import { fold } from '../../core/text.ts';
 import { type Api, queryOf } from './api.ts';
-import { cached } from './cache.ts';
 import { type Channel, type Directory, type Member, nameOfUser } from './directory.ts';
 import { download } from './files.ts';
 import { idAt, readBack, readPage } from './history.ts';
@@ -15,10 +13,15 @@ import { isOwn, toThreadMessages } from './messages.ts';
 import { describeChannel, profileOf } from './permissions.ts';
 import { MAX_TEXT, NO_PINGS, roomOf, Sender } from './sender.ts';
 import { openThread } from './threads.ts';
+import { isWhisper, type Whispers } from './whispers.ts';
 
 /** Discord allows about five edits in five seconds in a channel, and its threads share one webhook. */
 const EDIT_GAP_MS = 1200;
 const MAX_HISTORY_PAGES = 3;
+
+/** False for the bot's other messages: whispers, requests to try again, repeated commands and files. */
+const mayBeReply = (message: APIMessage): boolean =>
+  !isWhisper(message) && !message.message_reference && !message.thread && message.attachments.length === 0;
 
 async function adviseOnTrigger(api: Api, directory: Directory, guildId: string, trigger: string) {
   const word = trigger.slice(1);
@@ -41,17 +44,10 @@ async function adviseOnTrigger(api: Api, directory: Directory, guildId: string, 
 }
 
 /** Works by REST alone, so a worker needs no gateway. */
-export function createSurface(api: Api, directory: Directory, apiUrl: string): Surface {
+export function createSurface(api: Api, directory: Directory, whispers: Whispers, apiUrl: string): Surface {
   const sender = new Sender(api, directory);
-  const directChannels = cached({ max: 5000 }, async (userId: string) => {
-    return (await api.post<APIChannel>(Routes.userChannels(), { body: { recipient_id: userId } })).id;
-  });
   const readSince = (channelId: string, afterId: bigint) =>
     readBack((before) => readPage(api, channelId, { before }), afterId, MAX_HISTORY_PAGES);
-
-  async function openDirect({ platform, installation, user }: Address): Promise<Address> {
-    return { platform, installation, user, channel: await directChannels.get(user), isDirect: true };
-  }
 
   return {
     maxSize: MAX_TEXT,
@@ -62,9 +58,7 @@ export function createSurface(api: Api, directory: Directory, apiUrl: string): S
     post: (address, content, key) => sender.post(address, content, key),
     edit: (address, messageId, content) => sender.edit(address, messageId, content),
     remove: (address, messageId) => sender.remove(address, messageId),
-    async whisper(address, card) {
-      await sender.post(address.isDirect ? address : await openDirect(address), { card });
-    },
+    whisper: (address, card) => whispers.send(address, card),
     whispersQuietly: false,
     async react(address, messageId) {
       // The message that a thread starts from is in the channel, not in the thread.
@@ -76,7 +70,7 @@ export function createSurface(api: Api, directory: Directory, apiUrl: string): S
     },
 
     openThread: (message, askerName, isRetry) => openThread(api, directory, message, askerName, isRetry),
-    openDirect,
+    openDirect: (address) => whispers.openDirect(address),
     async readThread({ thread }) {
       if (!thread) return { messages: [], isComplete: true };
       const { messages, isComplete } = await readSince(thread, 0n);
@@ -85,13 +79,9 @@ export function createSurface(api: Api, directory: Directory, apiUrl: string): S
     async listOwn(address, sinceMs) {
       const self = await directory.self();
       const { messages } = await readSince(roomOf(address), idAt(sinceMs));
-      // Discord gives a nonce back only at the time of sending, so there are no keys to report.
       return messages
-        .filter(
-          (message) =>
-            isOwn(message, self) && !message.message_reference && !message.thread && !message.attachments.length,
-        )
-        .map(({ id }) => ({ id }))
+        .filter((message) => isOwn(message, self) && mayBeReply(message))
+        .map(({ id }) => ({ id, key: sender.keyOf(address, id) }))
         .reverse();
     },
 
