@@ -113,9 +113,14 @@ export async function startTeams(options: TeamsOptions = {}) {
       const taken = new Set(roots.values());
       const isRoot = (m: Message) =>
         m.id > message.id && m.channel === channel && !m.thread && !m.onlyFor && !taken.has(m.id);
-      const root = fromBot().findLast(
-        (m) => isRoot(m) && seen(m).text.endsWith(line.slice(0, 1000).split(' ').slice(1).join(' ')),
-      );
+      // A root quotes the request, without `/crew run` and its options, and cut if it is long.
+      const quotesLine = (m: Message) =>
+        line.includes(
+          seen(m)
+            .text.replace(/^.*? asked: \S+|…$/g, '')
+            .trim(),
+        );
+      const root = fromBot().find((m) => isRoot(m) && quotesLine(m));
       if (root) roots.set(message.id, root.id);
       return root?.id;
     }

@@ -37,7 +37,7 @@ describe('a click', () => {
     const { teams, hear, surface, intake, got } = await startAdapter();
     const { address, sent } = await hear('hi');
     await surface.post(address, { card: [buttons] as any }, 'key');
-    intake.answer = async () => ({ ...textAnswer('Not yours.'), replaces: true });
+    intake.answer = async () => textAnswer('Not yours.');
     const redeliver = await teams.pressButton('Bob', sent.messages()[0], 'Cancel');
     await expect.poll(() => teams.privately('Bob')).toMatchObject([{ text: 'Not yours.' }]);
     await redeliver();
@@ -47,6 +47,15 @@ describe('a click', () => {
       address: { user: teams.ids.Bob, thread: address.thread },
     });
     expect(got.clicks[1]).toEqual(got.clicks[0]);
+  });
+
+  test('on a public card replaces it for everyone when the answer asks to', async () => {
+    const { teams, hear, surface, intake } = await startAdapter();
+    const { address, sent } = await hear('hi');
+    await surface.post(address, { card: [buttons] as any }, 'key');
+    intake.answer = async () => ({ ...textAnswer('Cancelled.'), replaces: true });
+    await teams.click('Ada', sent.messages()[0], 'Cancel');
+    await expect.poll(() => sent.messages()).toMatchObject([{ text: 'Cancelled.', buttons: [] }]);
   });
 
   test('on a private card can replace it', async () => {

@@ -114,12 +114,20 @@ export class Inbound {
       : this.#intake.click(address, activity.id, action);
 
     const answer = await Promise.race([answering, sleep(CLICK_DEADLINE_MS, undefined, { ref: false })]);
-    // A card in the response replaces the clicked one for all who can see it.
     if (answer && isPrivate && (fields || (answer.type === 'card' && answer.replaces))) {
       return replacement(draw(answer.type === 'none' ? { type: 'card', card: textCard('Sent.') } : answer));
     }
-    this.#later(answering.then((late) => this.#answer(address, late)));
+    const publicCardId = isPrivate ? undefined : activity.replyToId;
+    this.#later(answering.then((late) => this.#answerClick(address, publicCardId, late)));
     return toast(answer ? 'Received.' : 'Working on it…');
+  }
+
+  /** A card that all can see is replaced by an edit, which reaches them all. */
+  async #answerClick(address: Address, publicCardId: string | null | undefined, answer: Answer): Promise<void> {
+    if (!publicCardId || answer.type !== 'card' || !answer.replaces) return this.#answer(address, answer);
+    await this.#connector
+      .edit(address, publicCardId, cardBody(drawCard(answer.card, { isPrivate: false })))
+      .catch(() => this.#answer(address, answer));
   }
 
   async #answer(address: Address, answer: Answer): Promise<void> {

@@ -27,6 +27,7 @@ const acceptance = z.object({
   }),
 });
 
+/** The files whose cards are waiting, by person and id. */
 const offered = new LRUCache<string, Uint8Array>({
   maxSize: 200_000_000,
   sizeCalculation: (bytes) => bytes.length + 1,
