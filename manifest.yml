@@ -14,7 +14,13 @@ features:
       description: List, run and manage your agents
       should_escape: true
     - command: /estimate
-      description: Estimate the cost of a job
+      description: Prepares itemised cost estimates, with a source for each price or a mark that it is assumed.
+      should_escape: true
+    - command: /summarise
+      description: "Sums up a thread: decisions, open questions and who does what next."
+      should_escape: true
+    - command: /summarize
+      description: "Sums up a thread: decisions, open questions and who does what next."
       should_escape: true
 oauth_config:
   scopes:

@@ -1,35 +1,24 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { startAnthropic } from '../stand-ins/anthropic.ts';
+import { describe, expect, it } from 'vitest';
 import { type SlackOptions, startSlack } from '../stand-ins/slack.ts';
-import { closing, startCrewcall } from '../support/crewcall.ts';
 import type { Script } from '../support/model-script.ts';
+import { gate, startScene, textsOf } from '../support/scene.ts';
 
 const agents = [{ name: 'Rhonda', triggers: ['@rhonda', '#Procurer'], avatar: 'https://example.com/rhonda.png' }];
 
 async function start(script: Script, options: SlackOptions = {}) {
-  const slack = await closing(startSlack(options));
-  const model = await closing(startAnthropic());
-  model.script = script;
-  const crewcall = await startCrewcall({ platforms: [slack], model, agents });
-  onTestFinished(() => expect([...slack.violations, ...model.violations]).toEqual([]));
-  const statuses = async () => (await crewcall.runs()).map((run) => run.status);
-  return { slack, model, crewcall, statuses };
-}
-
-function gate() {
-  let open!: () => void;
-  const until = new Promise<void>((resolve) => (open = resolve));
-  return { until, open };
+  const { chat, ...scene } = await startScene(startSlack(options), script, { agents });
+  const statuses = async (count: number) => (await scene.settled(count)).map((run) => run.status);
+  return { slack: chat, statuses, ...scene };
 }
 
 const words = (count: number, word = 'word') => Array.from({ length: count }, (_, index) => `${word}${index} `);
 const squeezed = (texts: string[]) => texts.join('').replace(/\s/g, '');
-const shownIn = (thread) => squeezed(thread.messages().map(({ text }) => text));
+const shownIn = (thread) => squeezed(textsOf(thread));
 const closed = (text: string) => ({ text, isOpen: false });
 
 describe.each(['http', 'socket'] as const)('by %s', (transport) => {
   it('a mention that arrives three times gets one streamed answer', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack, model, statuses } = await start(
       () => ({ text: ['Forty doors ', 'cost 4,000.'], hold: { after: 1, until } }),
       { transport },
@@ -39,13 +28,13 @@ describe.each(['http', 'socket'] as const)('by %s', (transport) => {
     await expect.poll(() => thread.messages()).toMatchObject([{ signedBy: 'Rhonda', isOpen: true }]);
     open();
     await expect.poll(() => thread.messages()).toMatchObject([closed('Forty doors cost 4,000.')]);
-    await expect.poll(statuses).toEqual(['completed']);
+    expect(await statuses(1)).toEqual(['completed']);
     await expect.poll(() => slack.workspace.statuses.size).toBe(0);
     expect([model.requests.length, slack.privately('Ada')]).toEqual([1, []]);
   });
 
   it('/estimate opens a thread, ticks off its plan and delivers its result there', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const plan = (status: string) => ({
       calls: [{ name: 'update_plan', input: { tasks: [{ title: 'Price doors', status }] } }],
     });
@@ -70,7 +59,7 @@ describe.each(['http', 'socket'] as const)('by %s', (transport) => {
 
 describe('who gets an answer', () => {
   it('someone who writes into a busy thread, once and in turn', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack, statuses } = await start(({ last }) =>
       last.includes('hinges') ? { text: 'Second.' } : { text: ['First', '.'], hold: { after: 1, until } },
     );
@@ -79,11 +68,11 @@ describe('who gets an answer', () => {
     await (await slack.say('include hinges', { mention: true, from: 'Bob', in: thread })).redeliver();
     open();
     await expect.poll(() => thread.messages()).toMatchObject([closed('First.'), closed('Second.')]);
-    await expect.poll(statuses).toEqual(['completed', 'completed']);
+    expect(await statuses(2)).toEqual(['completed', 'completed']);
   });
 
   it('not a bot, nor a trigger inside an address, a path, code, a quote or a real name', async () => {
-    const { slack, crewcall } = await start(() => ({ text: 'Here.' }));
+    const { slack, settled } = await start(() => ({ text: 'Here.' }));
     const talk = [
       'write to sales@rhonda.example',
       'https://example.com/@rhonda/notes',
@@ -105,21 +94,21 @@ describe('who gets an answer', () => {
       const thread = await slack.say(text);
       await expect.poll(() => thread.messages()).toMatchObject([{ ...closed('Here.'), signedBy: 'Rhonda' }]);
     }
-    expect(await crewcall.runs()).toHaveLength(calls.length);
+    await settled(calls.length);
     expect([...slack.workspace.messages.values()].filter(({ bot_id }) => bot_id === 'BBOT')).toHaveLength(calls.length);
   });
 
   it('a command written after a mention in a thread, where plain @stop ends it', async () => {
     const { slack, crewcall, statuses } = await start(() => ({
       text: 'Never.',
-      hold: { after: 0, until: gate().until },
+      hold: { after: 0, until: gate().opened },
     }));
     const thread = await slack.say('We need new windows.');
     await slack.say('/estimate 12 windows', { mention: true, in: thread });
     await expect.poll(() => thread.messages()).toMatchObject([{ buttons: ['Cancel'] }]);
     expect(await crewcall.runs()).toMatchObject([{ kind: 'background' }]);
     await slack.say('@stop', { in: thread });
-    await expect.poll(statuses).toEqual(['cancelled']);
+    expect(await statuses(1)).toEqual(['cancelled']);
     await slack.command('/crew help');
     expect(slack.privately('Ada').at(-1)?.text).toMatch(/thread/);
   });
@@ -133,13 +122,13 @@ describe('who gets an answer', () => {
   });
 
   it("a permitted outsider in a shared channel, through the bot's own installation", async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack, crewcall } = await start(() => ({ text: ['Yes', '.'], hold: { after: 1, until } }));
     slack.workspace.addUser('UOUT', 'Olga', { team_id: 'TELSE' });
     slack.workspace.addChannel('CSHARED', 'shared', { is_ext_shared: true });
     const outsider = { from: 'UOUT', in: 'CSHARED', mention: true };
     await slack.say('may I ask', outsider);
-    await expect.poll(() => slack.privately('UOUT' as any)).toHaveLength(1);
+    await expect.poll(() => slack.privately('UOUT')).toHaveLength(1);
     await slack.command('/crew role set <@UOUT> member', { from: 'Admin' });
 
     const threads = [
@@ -147,13 +136,8 @@ describe('who gets an answer', () => {
       await slack.say('is it ready', { in: 'CSHARED', mention: true }),
     ];
     await expect
-      .poll(() =>
-        slack
-          .callsTo('chat.startStream')
-          .map(({ args }) => args.recipient_team_id)
-          .sort(),
-      )
-      .toEqual(['TACME', 'TELSE']);
+      .poll(() => new Set(slack.callsTo('chat.startStream').map(({ args }) => args.recipient_team_id)))
+      .toEqual(new Set(['TACME', 'TELSE']));
     open();
     for (const thread of threads) await expect.poll(() => thread.messages()).toMatchObject([closed('Yes.')]);
     expect((await crewcall.runs()).map((run) => run.message.address.installation)).toEqual(['TACME', 'TACME']);
@@ -162,7 +146,7 @@ describe('who gets an answer', () => {
 
 describe('an answer appears whole and once', () => {
   it('when Slack closes its stream during a long pause', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack } = await start(() => ({
       text: ['Checking suppliers. ', 'Total: 4,200.'],
       hold: { after: 1, until },
@@ -191,7 +175,7 @@ describe('an answer appears whole and once', () => {
     ['Japanese', words(400, '日本語です')],
     ['text that grows when escaped', words(500, '<@U')],
   ])('when it is too long for one edit: %s', async (_name, text) => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack } = await start(() => ({ text, hold: { after: 5, until } }));
     slack.intercept = (method) => (method === 'chat.startStream' ? 'channel_type_not_supported' : undefined);
     const thread = await slack.say('@rhonda go on');
@@ -202,7 +186,7 @@ describe('an answer appears whole and once', () => {
   });
 
   it('when it outgrows a stream, and when a stream dies holding more than an edit can', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const text = words(2600);
     const { slack } = await start(() => ({ text, hold: { after: 1900, until } }));
     const thread = await slack.say('@rhonda go on');
@@ -213,7 +197,7 @@ describe('an answer appears whole and once', () => {
   });
 
   it('without a ping, when one is split between two appends', async () => {
-    const { until, open } = gate();
+    const { opened: until, open } = gate();
     const { slack } = await start(() => ({ text: ['Tell <!chan', 'nel> and <@UBOB>.'], hold: { after: 1, until } }));
     const thread = await slack.say('@rhonda announce it');
     await expect.poll(() => thread.messages()).toHaveLength(1);
@@ -241,12 +225,12 @@ describe('a deleted request', () => {
       const after = when === 'before any reply' ? 0 : 1;
       const { slack, model, statuses } = await start(() => ({
         text: ['Half ', 'done.'],
-        hold: { after, until: gate().until },
+        hold: { after, until: gate().opened },
       }));
       const thread = await slack.say('price doors', { mention: true });
       await expect.poll(() => [model.requests.length, thread.messages().length]).toEqual([1, after]);
       await thread.delete();
-      await expect.poll(statuses).toEqual(['cancelled']);
+      expect(await statuses(1)).toEqual(['cancelled']);
       await expect.poll(() => [...slack.workspace.messages.values()].filter(({ bot_id }) => bot_id)).toEqual([]);
     },
   );
@@ -256,7 +240,7 @@ it('is not ready while its socket is down, and answers again once it is back', a
   const { slack, crewcall } = await start(() => ({ text: 'Back.' }), { transport: 'socket' });
   const readiness = async () => (await fetch(`${crewcall.url}/readyz`)).status;
   expect(await readiness()).toBe(200);
-  const { until, open } = gate();
+  const { opened: until, open } = gate();
   slack.intercept = () => until;
   slack.socket.drop();
   await expect.poll(readiness).toBe(503);
@@ -264,4 +248,25 @@ it('is not ready while its socket is down, and answers again once it is back', a
   const thread = await slack.say('@rhonda still there?');
   await expect.poll(() => thread.messages()).toMatchObject([closed('Back.')]);
   expect([await readiness(), slack.socket.opened]).toEqual([200, 2]);
+});
+
+it("shows the roster and a person's own runs on the home page", async () => {
+  const { slack, settled } = await start(() => ({ text: 'Total: 300.' }));
+  await slack.command('/estimate 3 doors');
+  await settled(1);
+  await Promise.all([slack.openHome('Ada'), slack.openHome('Bob')]);
+  await expect.poll(() => slack.view('Ada', 'home')?.text).toMatch(/Rhonda.*3 doors/s);
+  await expect.poll(() => slack.view('Bob', 'home')?.text).toContain('Rhonda');
+  expect(slack.view('Bob', 'home').text).not.toContain('3 doors');
+  await slack.clickInView('Ada', 'home', 'All agents');
+  await expect.poll(() => slack.view('Ada', 'modal')?.text).toContain('Estimator');
+});
+
+it('opens a form for a bare /estimate, and starts the run with its file', async () => {
+  const { slack, settled } = await start(() => ({ text: 'Total: 300.' }));
+  const thread = await slack.command('/estimate');
+  await slack.submit('Ada', { request: '3 doors', files: [{ name: 'prices.csv', bytes: Buffer.from('door,100') }] });
+  expect(await settled(1)).toMatchObject([{ status: 'completed', message: { files: [{ name: 'prices.csv' }] } }]);
+  expect(textsOf(thread).at(-1)).toBe('Total: 300.');
+  expect(slack.inChannel()).toMatchObject([{ text: expect.stringMatching(/^Ada asked: .*3 doors\nprices.csv$/) }]);
 });

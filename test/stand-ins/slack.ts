@@ -204,7 +204,7 @@ export async function startSlack(options: SlackOptions = {}) {
     say,
     command,
     click,
-    privately: (person: Person) =>
+    privately: (person: string) =>
       [...workspace.messages.values()]
         .filter(
           (m) => m.bot_id === BOT.id && (m.onlyFor === idOf(person) || m.channel === directChannelOf(idOf(person))),

@@ -1,3 +1,4 @@
+import { Roster } from '../../core/agents/roster.ts';
 import { fold, oneLine } from '../../core/text.ts';
 
 export interface SlashCommand {
@@ -39,7 +40,7 @@ const BOT_EVENTS = [
 ];
 
 /** The slash commands of the agents that ship with Crewcall. */
-export const DEFAULT_COMMANDS: SlashCommand[] = [{ name: 'estimate', description: 'Estimate the cost of a job' }];
+export const DEFAULT_COMMANDS: SlashCommand[] = new Roster([]).slashCommands();
 
 const CREW_COMMAND: SlashCommand = { name: 'crew', description: 'List, run and manage your agents' };
 const MAX_COMMANDS = 50;
