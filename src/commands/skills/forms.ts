@@ -1,6 +1,10 @@
+import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { CrewcallError } from '../../core/errors.ts';
 import { type Field, textCard } from '../../core/ports/cards.ts';
+import type { FileRef } from '../../core/ports/inbound.ts';
+import { Folder } from '../../core/roster-files/folder.ts';
+import type { Files } from '../../core/skills/read-skills.ts';
 import {
   assertSkillFresh,
   contentOf,
@@ -9,10 +13,11 @@ import {
   importSkills,
   updateSkill,
 } from '../../core/skills/save.ts';
+import { unpack } from '../../core/skills/unpack.ts';
 import { plural } from '../../core/text.ts';
 import { download } from '../agents/platform.ts';
 import { FORM_TEXT_CHARS } from '../agents/sections.ts';
-import { defineOperation, filesSchema, type Operation } from '../operation.ts';
+import { assertMeets, type Call, defineOperation, filesSchema, type Operation } from '../operation.ts';
 import { findSkill, skillNames, skillSchema } from './find.ts';
 
 const LISTED_IMPORTS = 20;
@@ -40,18 +45,31 @@ function textFields(values: Partial<Record<keyof typeof texts, string>> = {}): F
 const describeImport = ({ name, outcome, documents }: ImportedSkill): string =>
   `${OUTCOMES[outcome]} ${name}${documents > 0 ? `, with ${plural(documents, 'document')}` : ''}.`;
 
+async function gather(call: Call, files: FileRef[], folder: string | undefined): Promise<Files> {
+  if (folder === undefined) return unpack(await download(call, files), call.core.limits);
+  assertMeets(call, 'operator');
+  // Under the folder's own name, which a SKILL.md without a name takes.
+  const read = [...new Folder(folder, call.core.limits).read(/./)];
+  return new Map(read.map(([path, bytes]) => [`${basename(resolve(folder))}/${path}`, bytes]));
+}
+
 const add = defineOperation({
   name: 'skills add',
   summary: 'Add skills from a SKILL.md or a zip, or type one in. A file with a known name makes a new version.',
   permission: 'agents write',
-  input: z.strictObject({ files: filesSchema.optional(), name: typed, ...texts }),
+  input: z.strictObject({
+    files: filesSchema.optional(),
+    folder: typed.describe('A folder on the server. For the operator only.'),
+    name: typed,
+    ...texts,
+  }),
   line: {
     rest: 'name',
-    flags: { description: 'description', instructions: 'instructions', category: 'category' },
+    flags: { folder: 'folder', description: 'description', instructions: 'instructions', category: 'category' },
     files: 'files',
   },
   form: {
-    opensWhen: ({ files, instructions }) => !files && !instructions,
+    opensWhen: ({ files, folder, instructions }) => !files && !folder && !instructions,
     open: (_call, { name, ...given }) => ({
       action: 'skills add',
       title: 'Add a skill',
@@ -63,14 +81,15 @@ const add = defineOperation({
       ],
     }),
   },
-  async handle(call, { files = [], ...given }): Promise<ImportedSkill[]> {
+  async handle(call, { files = [], folder, ...given }): Promise<ImportedSkill[]> {
     const { core, workspace, author } = call;
     const refuse = (message: string) => new CrewcallError('INVALID_INPUT', message, { field: 'files' });
     const { category, ...typedIn } = given;
     const isTypedIn = Object.values(typedIn).some(Boolean);
-    if (files.length > 0 && isTypedIn)
+    const hasFiles = files.length > 0 || folder !== undefined;
+    if (hasFiles && isTypedIn)
       throw refuse('A file brings its own name and text. Send it alone, or type the skill in.');
-    if (files.length > 0) return importSkills(core, workspace.id, author, await download(call, files), category);
+    if (hasFiles) return importSkills(core, workspace.id, author, await gather(call, files, folder), category);
     if (!isTypedIn) throw refuse('Attach a SKILL.md or a zip, or give a name, a description and instructions.');
     return [{ name: await createSkill(core, workspace.id, author, given), outcome: 'add', documents: 0 }];
   },

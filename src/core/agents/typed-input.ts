@@ -73,10 +73,15 @@ const platformId = ifText((id) => {
   throw invalid(`${quoted(id)} is only a name. Give the platform's id, or mention it in a /crew command.`);
 });
 
+const ids = listOf(platformId);
+
 export const audience: Reader = unless(/^(?:everyone|all)$/i, (value) => {
-  const role = listOf(platformId);
-  if (isFields(value)) return nested(value, { roles: role, people: listOf(platformId), channels: listOf(platformId) });
-  return nested({ roles: value }, { roles: role });
+  // Split here, so that `none` is refused as a role rather than read as an empty list, which means everyone.
+  const parts = isFields(value) ? value : { roles: typeof value === 'string' ? splitList(value) : value };
+  const blank = Object.keys(parts).find((key) => parts[key] === null);
+  if (blank)
+    throw invalid(`Nothing is under ${blank}. List roles by name and the rest by the platform's id, or remove it.`);
+  return nested(parts, { roles: ids, people: ids, channels: ids });
 });
 
 const json = ifText((typed) => {

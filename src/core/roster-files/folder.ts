@@ -29,7 +29,7 @@ export class Folder {
 
   /** The names at the top that match, as they are spelt there. */
   find(pattern: RegExp): string[] {
-    return this.#names.filter((name) => pattern.test(name));
+    return this.#names.filter((name) => pattern.test(name) && !isClutter(name));
   }
 
   /** All files at or under the names that match. Sizes are checked before anything is read. */

@@ -21,15 +21,17 @@ const WORDY = new Set([...WITH_TRIGGERS, 'name', 'description', 'routingdescript
 function withQuotes(entry: string, key: string, value: string): string {
   const [firstLine = '', ...furtherLines] = value.split('\n');
   const first = firstLine.trim();
+  const lineEnds = '\n'.repeat(furtherLines.length);
   if (STRUCTURED.test(first)) {
     if (!WITH_TRIGGERS.has(keyOf(key)) || /^[|>]/.test(first)) return entry;
+    if (/^\s*\n[ \t]+#[\p{L}\p{N}].*\s*$/u.test(value)) return `${key}: ${JSON.stringify(value.trim())}${lineEnds}`;
     if (/^["'].*["']\s*,/.test(first)) return [`${key}: [${first.replace(COMMENT, '')}]`, ...furtherLines].join('\n');
     return `${key}:${value}`.replace(QUOTED_OR_TRIGGER, (all, bare?: string) => (bare ? JSON.stringify(bare) : all));
   }
   const lines = `=${value}`.replace(COMMENT, '').slice(1).split('\n');
   if (!WORDY.has(keyOf(key)) && !/^[@`[]|: /.test(lines[0]?.trim() ?? '')) return entry;
   const words = lines.map((line) => line.trim()).filter(Boolean);
-  return `${key}: ${JSON.stringify(words.join(' '))}${'\n'.repeat(furtherLines.length)}`;
+  return `${key}: ${JSON.stringify(words.join(' '))}${lineEnds}`;
 }
 
 /** Discord's ids are too long for a number. */
@@ -42,13 +44,12 @@ export function readYaml(typed: string, firstLine = 1): { fields?: Fields; probl
   const document = parseDocument(source, { intAsBigInt: true, prettyErrors: false, logLevel: 'silent' });
   const [error] = document.errors;
   if (error) {
-    const lines = source
-      .slice(0, error.pos[0] + 1)
-      .trimEnd()
-      .split('\n');
-    const field = lines.findLast((line) => /^\p{L}/u.test(line))?.split(':')[0];
-    const message = `Line ${firstLine + lines.length - 1} is not valid YAML: ${error.message}.`;
-    return { problems: [{ field, message }] };
+    // The parser notices an unclosed quote or bracket only further down.
+    const broken = [...source.matchAll(ENTRY)].find(([entry]) => parseDocument(entry).errors.length > 0);
+    const line = firstLine + source.slice(0, broken?.index ?? error.pos[0]).split('\n').length - 1;
+    return {
+      problems: [{ field: broken?.[1], message: `From line ${line}, this is not valid YAML: ${error.message}.` }],
+    };
   }
   try {
     const fields: unknown = document.toJS({ reviver: keepLongIds }) ?? {};
@@ -60,8 +61,14 @@ export function readYaml(typed: string, firstLine = 1): { fields?: Fields; probl
 
 export const NOT_TEXT: Problem = { message: 'This is not a text file. Save it as plain text (UTF-8).' };
 
-/** Reads Markdown with YAML front matter. Without `fields`, there are problems. */
-export async function readMarkdown(bytes: Uint8Array): Promise<{ fields?: Fields; body: string; problems: Problem[] }> {
+export interface Markdown {
+  /** The front matter. Absent when there are problems. */
+  fields?: Fields;
+  body: string;
+  problems: Problem[];
+}
+
+export async function readMarkdown(bytes: Uint8Array): Promise<Markdown> {
   const text = await decodeText(bytes);
   if (text === undefined) return { body: '', problems: [NOT_TEXT] };
   const opening = OPENING.exec(text)?.[0];

@@ -5,7 +5,7 @@ import { audienceSchema } from '../access/audience.ts';
 import { prose } from '../agents/definition.ts';
 import { IN_PLAIN_WORDS, type Problem, problemsOf, RosterError } from '../agents/problems.ts';
 import { audience, type Fields, keyOf, onOrOff, readFields, text } from '../agents/typed-input.ts';
-import { readMarkdown } from '../roster-files/front-matter.ts';
+import type { Markdown } from '../roster-files/front-matter.ts';
 import type { SkillFolder, SkillPackage } from './skill.ts';
 
 /** By path, with forward slashes. */
@@ -47,8 +47,7 @@ export function readSkillFields({ instructions, ...given }: Fields, defaultName?
   return { name, description, settings, instructions: prose.optional().parse(instructions) };
 }
 
-async function readSkill(file: string, bytes: Uint8Array, files: Files): Promise<SkillFolder> {
-  const { fields, body, problems } = await readMarkdown(bytes);
+function readSkill(file: string, { fields, body, problems }: Markdown, files: Files): SkillFolder {
   if (!fields) throw new RosterError(problems);
   const entries = Object.entries(fields);
   const isOurs = ([key]: [string, unknown]) => Object.hasOwn(READERS, keyOf(key));
@@ -87,10 +86,12 @@ export async function readSkills(
     if (owner) owner.documents.set((folder === '.' ? path : path.slice(folder.length + 1)).normalize('NFC'), bytes);
     else strays.push(path);
   }
+  // Imported here, so that a server loads the YAML parser only once someone sends it a skill.
+  const { readMarkdown } = await import('../roster-files/front-matter.ts');
   const skills: SkillFolder[] = [];
   for (const { file, bytes, documents } of folders.values()) {
     try {
-      skills.push(await readSkill(file, bytes, documents));
+      skills.push(readSkill(file, await readMarkdown(bytes), documents));
     } catch (error) {
       if (!(error instanceof RosterError)) throw error;
       problems.push(...error.problems.map((problem) => ({ ...problem, file })));

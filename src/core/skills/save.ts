@@ -9,9 +9,8 @@ import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { fold } from '../text.ts';
 import type { Author } from '../workspaces/activity.ts';
-import { isManifest, readSkillFields, readSkills } from './read-skills.ts';
+import { type Files, isManifest, readSkillFields, readSkills } from './read-skills.ts';
 import type { SkillContent } from './skill.ts';
-import { type Upload, unpack } from './unpack.ts';
 
 export interface ImportedSkill {
   name: string;
@@ -19,15 +18,14 @@ export interface ImportedSkill {
   documents: number;
 }
 
-/** Takes a SKILL.md with its documents, or zips of any number of skills. A known name gets a new version. */
+/** Saves every skill among the files, or none. A known name gets a new version. */
 export async function importSkills(
   core: Core,
   workspaceId: string,
   author: Author,
-  uploads: Upload[],
+  files: Files,
   category?: string,
 ): Promise<ImportedSkill[]> {
-  const files = await unpack(uploads, core.limits);
   const count = [...files.keys()].filter(isManifest).length;
   if (count > core.limits.skills) throw new RosterError([tooMany('skills', core.limits.skills)]);
   if (count === 0) {
