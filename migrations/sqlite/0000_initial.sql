@@ -1,3 +1,15 @@
+CREATE TABLE `approvals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`root_id` text NOT NULL,
+	`agent_name` text NOT NULL,
+	`tool_name` text NOT NULL,
+	`input` text NOT NULL,
+	`state` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_by_run` ON `approvals` (`root_id`);--> statement-breakpoint
 CREATE TABLE `inbox` (
 	`key` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -17,6 +29,7 @@ CREATE TABLE `offers` (
 	`workspace_id` text NOT NULL,
 	`person_id` text NOT NULL,
 	`agent_id` text NOT NULL,
+	`run_id` text,
 	`message` text NOT NULL,
 	`created_at` integer NOT NULL
 );
