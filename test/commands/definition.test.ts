@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
+import { operations } from '../../src/commands/index.ts';
 
 const PATH = fileURLToPath(new URL('./sample.ts', import.meta.url));
 const SOURCE = `
@@ -25,3 +27,9 @@ test('an operation without a known permission does not compile', () => {
     expect.stringContaining('"everything"'),
   ]);
 }, 120_000);
+
+test('the manual names every operation', () => {
+  const manual = readFileSync(new URL('../../docs/commands.md', import.meta.url), 'utf8');
+  const missing = operations.filter(({ name }) => !new RegExp(`\`(?:/crew )?${name}[ \`]`).test(manual));
+  expect(missing.map(({ name }) => name)).toEqual([]);
+});

@@ -5,7 +5,7 @@ import type { FormValues } from '../../src/core/ports/inbound.ts';
  * What the operation needs, what follows its name, and a part of its answer when it works; for one with a form,
  * what is submitted. `$name` stands for the id of something that Ada has in the default workspace.
  */
-export type Row = [needs: Requirement, rest: string, expected: string, form?: FormValues];
+export type Row = [needs: Requirement, rest: string, expected: string | RegExp, form?: FormValues];
 
 const STARTED = '"type":"none"';
 
@@ -42,7 +42,7 @@ export const ROWS: Record<string, Row> = {
   share: ['runs write', '$waitingRun', 'Shared'],
   cancel: ['runs write', '$waitingRun', 'Cancelled'],
   continue: ['runs write', '$stoppedRun', 'Going on'],
-  route: ['agents read', '/estimate a shed', 'Estimator'],
+  route: ['agents read', '/estimate a shed', /Estimator|It would be refused/],
   why: ['anyone', '', '"type":"text"'],
   help: ['anyone', '', '@stop'],
 

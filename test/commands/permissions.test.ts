@@ -162,7 +162,7 @@ test.each(Object.entries(ROLES))(
         await quiet();
         const label = `${name} by ${way}`;
         if (granted.includes(row[0])) {
-          expect.soft(shown(answer), label).toContain(row[2]);
+          expect.soft(shown(answer), label).toMatch(row[2]);
           expectToFit(answer);
           await restore(core, before);
         } else {
@@ -178,7 +178,7 @@ test.each(Object.entries(ROLES))(
 test('the operator can do what no role can', async () => {
   const { operator } = await startFurnishedOffice();
   for (const [name, [, rest, expected]] of Object.entries(ROWS).filter(([, [needs]]) => needs === 'operator')) {
-    expect(JSON.stringify(await operator(`${name} ${rest}`))).toContain(expected);
+    expect(JSON.stringify(await operator(`${name} ${rest}`))).toMatch(expected);
   }
 });
 

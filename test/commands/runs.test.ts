@@ -93,6 +93,17 @@ describe('who reads a run', () => {
     expect(await ask(`status ${id}`, 'Bob')).toContain('There is no run');
   });
 
+  test('one in a private channel is hidden from those outside it', async () => {
+    const { chat, ask, settled } = await startOffice();
+    const channel = (chat as any).workspace.channels.get(chat.ids['other channel']);
+    Object.assign(channel, { is_private: true, members: channel.members.filter((id) => id !== chat.ids.Bob) });
+    await chat.say('/estimate a shed', { in: 'other channel', mention: true });
+    const [run] = await settled(1);
+    expect(await ask(`status ${run!.id}`, 'Bob')).toContain('There is no run');
+    expect(await ask(`cancel ${run!.id}`, 'Bob')).toContain('There is no run');
+    expect(await ask(`status ${run!.id}`, 'Admin')).toContain('Certainly.');
+  });
+
   test('one in a channel is read by the people there', async () => {
     const { ask, settled } = await startOffice();
     await ask('run /estimate a shed', 'Ada');
