@@ -1,7 +1,12 @@
 #!/usr/bin/env node
-import { openApp } from './app.ts';
-import { readConfig } from './config.ts';
-import { serve } from './server.ts';
+import { loadEnvFile } from './cli/env-file.ts';
+import { exit, reportFailure } from './cli/exit.ts';
+import { createProgram } from './cli/program.ts';
 
-const server = await serve(await openApp(readConfig(process.env)));
-process.once('SIGTERM', () => void server.close().then(() => process.exit()));
+try {
+  await loadEnvFile();
+  await createProgram().parseAsync();
+} catch (error) {
+  reportFailure(error);
+}
+await exit();

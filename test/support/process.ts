@@ -1,0 +1,76 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, inject, onTestFinished } from 'vitest';
+import { packagePath } from '../../src/package-path.ts';
+import { scratchFolder } from './crewcall.ts';
+
+const PATIENCE = { timeout: 50_000, interval: 20 };
+
+async function build() {
+  const folder = join(inject('buildFolder'), 'dist');
+  const outcome = `${folder}.outcome`;
+  // Of the test files that get here together, only one creates the folder. It builds, and the others wait.
+  if (mkdirSync(folder, { recursive: true })) {
+    const args = [packagePath('node_modules/tsdown/dist/run.mjs'), '--out-dir', folder, '--no-clean'];
+    const built = promisify(execFile)(process.execPath, args, { cwd: packagePath('.') });
+    writeFileSync(outcome, await built.then(() => '', String));
+  }
+  await expect.poll(() => existsSync(outcome), PATIENCE).toBe(true);
+  expect(await readFile(outcome, 'utf8')).toBe('');
+  return join(folder, 'cli.js');
+}
+
+export interface CliOptions {
+  /** The whole environment. Without `CREWCALL_HOME`, each process gets an empty home. */
+  env?: Record<string, string>;
+  /** An empty folder by default. */
+  cwd?: string;
+  nodeArgs?: string[];
+}
+
+/** Starts the built `crewcall` command, and kills it when the test ends. */
+export async function spawnCli(args: string[], { env, cwd = scratchFolder(), nodeArgs = [] }: CliOptions = {}) {
+  const child = spawn(process.execPath, [...nodeArgs, await build(), ...args], {
+    cwd,
+    env: { HOME: scratchFolder(), ...env },
+  });
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text) => {
+      printed[name] += text;
+      if (process.env.TEST_LOG) process.stderr.write(text);
+    });
+  }
+  // A command may end without reading its input.
+  child.stdin.on('error', () => {});
+  const exited = once(child, 'close').then(([code, signal]) => ({ code, signal, ...printed }));
+  /** Resolves once the process has gone. */
+  const kill = (signal: NodeJS.Signals = 'SIGTERM') => {
+    child.kill(signal);
+    return exited;
+  };
+  onTestFinished(async () => void (await kill('SIGKILL')));
+  return { child, exited, kill, output: () => printed.stdout + printed.stderr };
+}
+
+/** Runs a command to its end, with `input` and then the end of input on stdin. */
+export async function runCli(args: string[], options: CliOptions & { input?: string } = {}) {
+  const { child, exited } = await spawnCli(args, options);
+  child.stdin.end(options.input);
+  return exited;
+}
+
+/** Starts `crewcall serve`, on a free port unless `env` names one, and waits until it is ready. */
+export async function spawnServer(env: Record<string, string>, options: Omit<CliOptions, 'env'> = {}) {
+  const server = await spawnCli(['serve'], { ...options, env: { PORT: '0', ...env } });
+  const findUrl = () => /"url":"([^"]+)"/.exec(server.output())?.[1];
+  await expect.poll(() => findUrl() !== undefined || server.child.exitCode !== null, PATIENCE).toBe(true);
+  const url = findUrl();
+  if (!url) throw new Error(`The server did not start: ${server.output()}`);
+  await expect.poll(async () => (await fetch(`${url}/readyz`)).text(), PATIENCE).not.toContain('"starting"');
+  return { ...server, url };
+}
