@@ -105,7 +105,7 @@ const start = defineOperation({
     await takeOffer(call.core, call, offerId);
     return { accepted: true };
   },
-  present: () => textCard('Started.'),
+  present: () => ({ type: 'card', card: textCard('Started.'), replaces: true }),
 });
 
 export const startOperations: Operation[] = [run, request, start];
