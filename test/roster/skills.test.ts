@@ -51,11 +51,8 @@ describe('importing', () => {
       core,
       `skills add --folder "${scratchFolder({ 'SKILL.md': skillFile('c'), 'x/y.md': '', '.git/HEAD': '' })}"`,
     );
-    expect(
-      Object.values(await skills())
-        .map(pathsOf)
-        .sort(),
-    ).toEqual([[], ['prices.xlsx'], ['x/y.md']]);
+    const { a, b, c } = await skills();
+    expect([a, b, c].map(pathsOf)).toEqual([['prices.xlsx'], [], ['x/y.md']]);
   });
 
   it("reads the server's folders for the operator alone", async () => {

@@ -15,7 +15,10 @@ const ADVISED_TRIGGERS = 5;
 
 /** For what is nice to know: a slow or failing platform must not make a saved change look failed. */
 export async function ifQuick<Value>({ core }: Call, asked: Promise<Value> | undefined): Promise<Value | undefined> {
-  const answer = asked?.catch((error: unknown) => void core.log.warn({ err: error }, 'A platform look-up failed'));
+  const answer = asked?.catch((error: unknown) => {
+    core.log.warn({ err: error }, 'A platform look-up failed');
+    return undefined;
+  });
   return Promise.race([answer, sleep(PATIENCE_MS, undefined, { ref: false })]);
 }
 

@@ -1,8 +1,6 @@
 /** What editors save text in. Naming them keeps a short file from being taken for a DOS or mainframe one. */
-const ENCODINGS = [
-  ...['ascii', 'utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp874', 'cp932', 'cp949', 'gb18030'],
-  ...['big5hkscs', 'cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256', 'cp1257', 'cp1258'],
-];
+const ENCODINGS = `ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be big5hkscs gb18030 cp874 cp932 cp949
+  cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258`.split(/\s+/);
 
 const load = () => Promise.all([import('jschardet'), import('iconv-lite')]);
 let libraries: ReturnType<typeof load> | undefined;
