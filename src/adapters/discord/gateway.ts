@@ -31,7 +31,7 @@ export interface GatewayOptions {
 
 /**
  * The gateway connection, on discord.js's gateway layer. That mends ordinary breaks by itself, and this starts afresh
- * where it gives up. Its `Client` is left out: it caches every server, and what it throws on an odd event ends the process.
+ * where it gives up. `Client` is left out: it caches every server, and its errors on odd events end the process.
  */
 export class Gateway {
   readonly #options: GatewayOptions;

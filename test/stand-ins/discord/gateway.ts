@@ -64,7 +64,7 @@ export function serveGateway(server, world: World, heartbeatMs: number) {
   }
 
   sockets.on('connection', (socket) => {
-    socket.on('error', () => {});
+    socket.setMaxListeners(0).on('error', () => {});
     socket.on('message', (data) => {
       const { op, d } = JSON.parse((data as Buffer).toString());
       if (op === OP.heartbeat) send(socket, { op: OP.ack });
@@ -92,7 +92,13 @@ export function serveGateway(server, world: World, heartbeatMs: number) {
     /** Resolves once every client has read what was sent so far. */
     async flush() {
       const pong = (socket: WebSocket) =>
-        new Promise((resolve) => socket.once('pong', resolve).once('close', resolve).ping());
+        new Promise<void>((resolve) => {
+          const done = () => {
+            socket.off('pong', done).off('close', done);
+            resolve();
+          };
+          socket.on('pong', done).on('close', done).ping();
+        });
       await Promise.all([...sockets.clients].filter((socket) => socket.readyState === socket.OPEN).map(pong));
     },
     /** Breaks the connection. Unless it `canResume`, what happens before the next login is never sent. */
