@@ -80,6 +80,16 @@ test.each(['general', 'group chat', 'direct'])('an answer grows by edits to one 
   expect(sent.messages()).toMatchObject([{ id, text: 'Checking. Done.', signedBy: RHONDA.name }]);
 });
 
+test('a placeholder shows that an agent is at work before its first words', async () => {
+  const words = gate();
+  const { chat, settled } = await scene(async () => (await words.opened, { text: 'Certainly.' }));
+  const sent = await chat.say('@rhonda price 40 doors');
+  await expect.poll(() => sent.messages()).toMatchObject([{ text: '…', signedBy: RHONDA.name }]);
+  words.open();
+  await settled(1);
+  expect(textsOf(sent)).toEqual(['Certainly.']);
+});
+
 test("a command after the bot's mention runs, and the model reads other mentions as names", async () => {
   const { chat, model, settled } = await scene();
   const people = [BOT, { id: chat.ids.Bob, name: 'Sam Sample' }];

@@ -83,13 +83,6 @@ describe('sending', () => {
     expect(teams.calls).toHaveLength(1);
   });
 
-  test('shows typing in chats, the only place where Teams draws it', async () => {
-    const { teams, hear, surface } = await startAdapter();
-    for (const place of ['general', 'direct'])
-      await surface.showWorking!((await hear('hi', { in: place })).address, true);
-    expect(teams.calls).toMatchObject([{ path: 'a:ada/activities', body: { type: 'typing' } }]);
-  });
-
   test('keeps one token until Teams refuses it', async () => {
     const { teams, hear, surface } = await startAdapter();
     const { address, sent } = await hear('hi');

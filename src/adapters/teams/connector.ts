@@ -21,8 +21,6 @@ export function serviceUrlOf(address: Address): string {
   throw new SurfaceError('unreachable', 'This Teams conversation is not known yet. Write to the bot there first.');
 }
 
-const isChat = ({ isDirect, channel, via }: Address): boolean => isDirect || via?.chat === channel;
-
 function activityPath({ channel, thread }: Address, messageId?: string): string {
   const conversation = encodeURIComponent(thread ? `${channel};messageid=${thread}` : channel);
   return `/${conversation}/activities${messageId ? `/${encodeURIComponent(messageId)}` : ''}`;
@@ -77,11 +75,6 @@ export class Connector {
     await this.call(address, 'PUT', `${activityPath(address, id)}/reactions/like`, undefined, ignored);
   }
 
-  /** Shows for a few seconds, and only in chats. */
-  async showTyping(address: Address): Promise<void> {
-    if (isChat(address)) await this.call(address, 'POST', activityPath(address), { type: 'typing' }, ignored);
-  }
-
   /** Sends what only `address.user` can see. If that cannot be done, it fails: nothing private is ever posted openly. */
   async sendPrivately(address: Address, body: MessageBody): Promise<void> {
     if (address.isDirect) {
@@ -106,7 +99,7 @@ export class Connector {
 
   /** Starts a new post in the channel, and returns the address of its thread. A chat has none to open. */
   async openThread(address: Address, body: MessageBody): Promise<Address> {
-    if (isChat(address)) return address;
+    if (address.isDirect || address.via?.chat === address.channel) return address;
     const activity = { type: 'message', ...body };
     const id = await this.#create(address, { isGroup: true, activity }, { channel: { id: address.channel } });
     return { ...address, thread: id.split(';messageid=')[1] };

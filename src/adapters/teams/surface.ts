@@ -40,7 +40,6 @@ export function createSurface(connector: Connector, settings: TeamsSettings): Su
     edit: (address, id, content) => connector.edit(address, id, bodyOf(address, content)),
     remove: (address, id) => connector.remove(address, id),
     react: (address, id) => connector.like(address, id),
-    showWorking: async (address, isWorking) => (isWorking ? connector.showTyping(address) : undefined),
     whisper: (address, card) => connector.sendPrivately(address, privateBody(card)),
     whispersQuietly: true,
 

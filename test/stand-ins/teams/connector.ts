@@ -106,7 +106,6 @@ export function createConnector(tenant: Tenant, options: ConnectorOptions, onMes
       return tenant.people.get(id);
     }
     if (kind !== 'activities') throw malformed(`No such call: ${kind}`);
-    if (body?.type === 'typing' && !body.entities) return {};
     if (method === 'POST') return post(channel, thread, body, query.get('isTargetedActivity') === 'true');
     return change(method, channel, id, body, extra === 'reactions');
   };

@@ -29,8 +29,7 @@ export async function serveTeams(tenant: Tenant, hooks: Hooks, options: Connecto
     calls.push(call);
     try {
       if (!hasToken(request)) throw new Refusal(401, 'Unauthorized');
-      const isWrite =
-        path.length === 0 ? body.activity : path[1] === 'activities' && path.length < 4 && body?.type !== 'typing';
+      const isWrite = path.length === 0 ? body.activity : path[1] === 'activities' && path.length < 4;
       const fault = isWrite ? hooks.fault?.() : undefined;
       if (fault === 'rate_limited') throw new Refusal(429, 'Throttled');
       if (fault === 'server_error') throw new Refusal(502, 'ServiceError');
