@@ -1,8 +1,8 @@
 import { type APIMessage, ChannelType, Routes } from 'discord.js';
 import PQueue from 'p-queue';
+import { isPassing } from '../../core/delivery/retry.ts';
 import { patiently } from './api.ts';
 import { type Channel, placeOf } from './directory.ts';
-import { isPassing } from './errors.ts';
 import { idAt, readBack, readPage } from './history.ts';
 import type { Inbound } from './inbound.ts';
 import { isFromPerson, isOwn } from './messages.ts';

@@ -1,6 +1,6 @@
 import { Routes } from 'discord.js';
+import { isPassing } from '../../core/delivery/retry.ts';
 import { patiently } from './api.ts';
-import { isPassing } from './errors.ts';
 import type { Inbound } from './inbound.ts';
 import { type GuildCommand, guildCommands } from './manifest.ts';
 

@@ -52,6 +52,3 @@ export const ignoring =
   (error: unknown): undefined => {
     if (!hasCode(error, ...codes)) throw error;
   };
-
-export const isPassing = (error: unknown): error is SurfaceError =>
-  error instanceof SurfaceError && (error.kind === 'rate_limited' || error.kind === 'unknown');

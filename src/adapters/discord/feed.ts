@@ -1,7 +1,7 @@
 import type { APIMessage, GatewayMessageCreateDispatchData } from 'discord.js';
+import { isPassing } from '../../core/delivery/retry.ts';
 import type { Bookmark } from './bookmark.ts';
 import { fetchMissed } from './catch-up.ts';
-import { isPassing } from './errors.ts';
 import { type Inbound, isLinked, MessageIntake } from './inbound.ts';
 import { isFromPerson } from './messages.ts';
 
