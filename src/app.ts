@@ -76,6 +76,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     secrets,
     surfaces: new Map(),
     silences: new LRUCache({ max: 10_000 }),
+    publicUrl: config.publicUrl,
     limits: config.limits,
     timings: { ...DEFAULT_TIMINGS, ...options.timings },
     log,

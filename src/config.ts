@@ -11,6 +11,8 @@ import type { ProviderName } from './core/ports/models.ts';
 export type Environment = Record<string, string | undefined>;
 
 export interface Config {
+  /** For the settings of parts that are loaded only when used. */
+  env: Environment;
   home: string;
   /** Without one, it is made on first start and kept in `home`. */
   secret: string | undefined;
@@ -68,6 +70,7 @@ export function readConfig(given: Environment): Config {
   const env = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value?.trim() || undefined]));
   const settings = check(environmentSchema, env);
   return {
+    env,
     home: resolve(settings.CREWCALL_HOME.replace(/^~(?=$|[/\\])/, () => join(env.HOME ?? homedir()))),
     secret: settings.CREWCALL_SECRET,
     host: settings.HOST,

@@ -2,20 +2,26 @@ import type { Core } from '../core/core.ts';
 import type { Commands } from '../core/ports/commands.ts';
 import { agentOperations } from './agents/index.ts';
 import { Catalog } from './catalog.ts';
+import { consoleOperations } from './console/index.ts';
 import { helpOperation } from './help.ts';
 import { homeCard } from './home.ts';
 import { callOf } from './invoke.ts';
+import { knowledgeOperations } from './knowledge/index.ts';
 import type { Operation } from './operation.ts';
 import { linkOperations } from './people/link.ts';
 import { memberOperations } from './people/members.ts';
 import { roleOperations } from './people/roles.ts';
 import { runLine, submitForm } from './runner.ts';
+import { approvalOperations } from './runs/approvals.ts';
 import { controlOperations } from './runs/control.ts';
 import { explainOperations } from './runs/explain.ts';
 import { inspectOperations } from './runs/inspect.ts';
 import { startOperations } from './runs/start.ts';
+import { scheduleOperations } from './schedules/index.ts';
 import { skillOperations } from './skills/index.ts';
 import { suggest } from './suggest.ts';
+import { toolOperations } from './tools/index.ts';
+import { voiceOperations } from './voice/index.ts';
 import { activityOperation } from './workspace/activity.ts';
 import { keyOperations } from './workspace/keys.ts';
 import { modelOperations } from './workspace/models.ts';
@@ -30,9 +36,12 @@ export { invoke, type Outcome } from './invoke.ts';
 export const operations: readonly Operation[] = [
   ...agentOperations,
   ...skillOperations,
+  ...knowledgeOperations,
+  ...scheduleOperations,
   ...startOperations,
   ...inspectOperations,
   ...controlOperations,
+  ...approvalOperations,
   ...explainOperations,
   ...modelOperations,
   ...spendOperations,
@@ -41,6 +50,9 @@ export const operations: readonly Operation[] = [
   ...roleOperations,
   ...memberOperations,
   ...keyOperations,
+  ...toolOperations,
+  ...voiceOperations,
+  ...consoleOperations,
   activityOperation,
   ...linkOperations,
   ...workspaceOperations,

@@ -23,6 +23,8 @@ export interface Core {
   surfaces: Map<Platform, Surface | ViewSurface>;
   /** Why each person's last message in a channel got no answer, for `/crew why`. It holds none of their text. */
   silences: LRUCache<string, string>;
+  /** Where people reach this server, if the operator has said. */
+  publicUrl: string | undefined;
   limits: Limits;
   timings: Timings;
   log: Logger;

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
@@ -29,7 +28,9 @@ test('an operation without a known permission does not compile', () => {
 }, 120_000);
 
 test('the manual names every operation', () => {
-  const manual = readFileSync(new URL('../../docs/commands.md', import.meta.url), 'utf8');
+  const manual = Object.values(
+    import.meta.glob('../../docs/*.md', { eager: true, query: '?raw', import: 'default' }),
+  ).join('\n');
   const missing = operations.filter(({ name }) => !new RegExp(`\`(?:/crew )?${name}[ \`]`).test(manual));
   expect(missing.map(({ name }) => name)).toEqual([]);
 });

@@ -9,7 +9,13 @@ export type Row = [needs: Requirement, rest: string, expected: string | RegExp, 
 
 const STARTED = '"type":"none"';
 
+/** Each feature's own rows. Its `furnish` makes what they need, and returns the ids that their `$name`s stand for. */
+export const FEATURES: { rows: Record<string, Row>; furnish?(office): Promise<Record<string, string>> }[] =
+  Object.values(import.meta.glob('./rows/*.ts', { eager: true }));
+
 export const ROWS: Record<string, Row> = {
+  ...Object.assign({}, ...FEATURES.map((feature) => feature.rows)),
+
   agents: ['agents read', '', 'Rhonda'],
   show: ['agents read', '$agent', 'Buys materials'],
   add: ['agents write', '', 'Added Tony', { name: 'Tony', instructions: 'Plan.' }],

@@ -9,7 +9,7 @@ import { moveInstallation } from '../../src/store/queries/admin.ts';
 import { savePerson } from '../../src/store/queries/people.ts';
 import * as schema from '../../src/store/schema/index.ts';
 import { calls, RHONDA } from '../support/scene.ts';
-import { ROWS, type Row } from './every-operation.ts';
+import { FEATURES, ROWS, type Row } from './every-operation.ts';
 import { shown, startOffice } from './support.ts';
 
 const EVERYTHING: Requirement[] = [
@@ -109,6 +109,7 @@ async function startFurnishedOffice() {
     bob: chat.ids.Bob,
     key,
   };
+  for (const feature of FEATURES) Object.assign(ids, await feature.furnish?.(office));
   const fill = (text: string) => text.replace(/\$(\w+)/g, (_, name) => ids[name]);
 
   /** Each way in to an operation. An open form is submitted, so that all ways end in the same answer. */

@@ -11,7 +11,7 @@ import { serve } from '../../src/server.ts';
 import { runs } from '../../src/store/schema/runs.ts';
 import type { ChatPlatform } from './chat-platform.ts';
 
-export const QUICK: Timings = {
+export const QUICK: Partial<Timings> = {
   heartbeatMs: 50,
   deadAfterMs: 60_000,
   textUpdateMs: 20,

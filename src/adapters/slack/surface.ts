@@ -60,7 +60,7 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
     maxSize: MAX_BYTES,
     measure: (rendered) => Buffer.byteLength(rendered),
     render: renderMarkdown,
-    pace: ({ installation }) => ({ key: `slack:${installation}`, gapMs: UPDATE_GAP_MS }),
+    pace: ({ installation }) => ({ key: installation, gapMs: 0, limitedGapMs: UPDATE_GAP_MS }),
 
     post: (address, content, key) => posting.post(address, content, keyed('reply', key)).catch(noteDeletion(address)),
     edit: posting.edit,

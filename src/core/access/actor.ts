@@ -4,6 +4,7 @@ import { welcomeFirstAdmin } from '../chat/greetings.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import type { Address } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
+import { roleOf } from './admins.ts';
 import { BUILT_IN_ROLES, type Grants } from './roles.ts';
 
 const PROFILE_TTL_MS = 5 * 60_000;
@@ -23,7 +24,7 @@ export interface Actor {
 export const accountIdOf = ({ platform, installation, user }: Address): string => `${platform}:${installation}:${user}`;
 
 function toActor(workspace: Workspace, accounts: PersonRow[], person: PersonRow): Actor {
-  const role = person.role ?? person.standing;
+  const role = roleOf(person);
   return {
     id: person.id,
     users: accounts.map((account) => account.address.user),

@@ -2,10 +2,11 @@ import { insertInboxRow } from '../../store/queries/inbox.ts';
 import { peopleOf } from '../../store/queries/people.ts';
 import type { InboxRow } from '../../store/schema/inbox.ts';
 import type { Tx } from '../../store/store.ts';
+import { personsAmong, roleOf } from '../access/admins.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import { fingerprint } from '../ids.ts';
 import type { Card } from '../ports/cards.ts';
-import type { Platform } from '../ports/inbound.ts';
+import { isInChat, type Platform } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import type { Task } from './task.ts';
 
@@ -36,9 +37,8 @@ export async function queueNotice(
 
 /** Sends a card to each admin whom Crewcall has met in chat, and returns how many they are. */
 export async function tellAdmins(core: Core, tx: Tx, workspace: Workspace, name: string, card: Card): Promise<number> {
-  const admins = (await peopleOf(tx, workspace.id)).filter(
-    ({ id, personId, role, standing, address }) =>
-      id === personId && address.platform !== 'terminal' && workspace.roles.get(role ?? standing)?.settings,
+  const admins = personsAmong(await peopleOf(tx, workspace.id)).filter(
+    (person) => isInChat(person.address.platform) && workspace.roles.get(roleOf(person))?.settings,
   );
   for (const { id, address } of admins)
     await queueNotice(core, tx, workspace, `${name}/${id}`, { address, card, to: 'direct' });

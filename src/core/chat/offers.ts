@@ -1,4 +1,6 @@
 import { findOffer, insertOffer } from '../../store/queries/inbox.ts';
+import { appendEvents } from '../../store/queries/run-log.ts';
+import { findRun, markDue } from '../../store/queries/runs.ts';
 import type { Tx } from '../../store/store.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
@@ -15,6 +17,7 @@ export function newOffer(
   { workspace, actor }: Asker,
   agent: Agent,
   message: IncomingMessage,
+  runId: string | null = null,
 ): { id: string; save: (tx: Tx) => Promise<void> } {
   const id = newId('o');
   const offer = {
@@ -22,6 +25,7 @@ export function newOffer(
     workspaceId: workspace.id,
     personId: actor.id,
     agentId: agent.id,
+    runId,
     message,
     createdAt: Date.now(),
   };
@@ -45,4 +49,11 @@ export async function takeOffer(core: Core, caller: Caller, offerId: string): Pr
   }
   const { message, agentId } = offer;
   await submitRequest(core, caller, message, { agentId }, messageKey(message.address, offer.id));
+  const shownBy = offer.runId && (await findRun(core.store.db, offer.runId));
+  if (!shownBy || shownBy.endedAt === null) return;
+  await core.store.write(async (tx) => {
+    await markDue(tx, shownBy.id);
+    await appendEvents(tx, shownBy, [{ type: 'offer_taken', offerId }]);
+  });
+  core.queue.wake(shownBy.kind, shownBy.id);
 }

@@ -1,12 +1,17 @@
 import { offerCard } from '../chat/offers.ts';
-import type { Card } from '../ports/cards.ts';
+import { type Card, textCard } from '../ports/cards.ts';
 import type { RunView, Step } from '../runs/view.ts';
 import { oneLine } from '../text.ts';
-import { describeCall, failureCard, isShown, statusCard } from './progress-card.ts';
+import { asideBlocks, describeCall, failureCard, isShown, statusCard } from './progress-card.ts';
 
 export const PROGRESS_SLOT = 'progress';
+export const ANSWER_SLOT = 'answer';
 
-export type Item = { slot: string } & ({ text: string; isGrowing: boolean } | { card: Card });
+export type Item = { slot: string } & (
+  | { text: string; isGrowing: boolean }
+  | { card: Card }
+  | { file: RunView['files'][number] }
+);
 
 const asQuote = (text: string): string => text.trim().replace(/^/gm, '> ');
 
@@ -39,19 +44,32 @@ export function chatText(view: RunView): string {
 
 function backgroundItems(view: RunView, hasProgress: boolean): Item[] {
   const items: Item[] = view.questions.map((text, index) => ({ slot: `question${index}`, text, isGrowing: false }));
-  if (view.status === 'completed') items.push({ slot: 'answer', text: resultText(view), isGrowing: false });
+  if (view.status === 'completed') items.push({ slot: ANSWER_SLOT, text: resultText(view), isGrowing: false });
   if (view.status === 'failed') items.push({ slot: 'failure', card: failureCard(view) });
+  items.push(...fileItems(view));
   const progress = { slot: PROGRESS_SLOT, card: statusCard(view) };
   // It stands first in the thread; but once it is there, its edits give way to the messages that people wait for.
   return hasProgress ? [...items, progress] : [progress, ...items];
 }
 
+const fileItems = (view: RunView): Item[] => view.files.map((file) => ({ slot: file.fileId, file }));
+
+function offerItem({ offerId, agentName, request, isTaken }: RunView['offers'][number]): Item {
+  const job = oneLine(request, 2500);
+  const card = isTaken
+    ? textCard(`Started with ${agentName}: ${job}`)
+    : offerCard(offerId, `${agentName} can take this on in the background: ${job}`);
+  return { slot: offerId, card };
+}
+
 /** The messages that should show a run, in the order to send them. */
 export function layOut(view: RunView, hasProgress: boolean): Item[] {
   if (view.kind === 'background') return backgroundItems(view, hasProgress);
-  const offers = (view.endedAt === undefined ? [] : view.offers).map(({ offerId, agentName, request }) => ({
-    slot: offerId,
-    card: offerCard(offerId, `${agentName} can take this on in the background: ${oneLine(request, 2500)}`),
-  }));
-  return [{ slot: 'answer', text: chatText(view), isGrowing: true }, ...offers];
+  const aside = asideBlocks(view);
+  return [
+    { slot: ANSWER_SLOT, text: chatText(view), isGrowing: true },
+    ...(aside.length > 0 ? [{ slot: 'aside', card: aside }] : []),
+    ...fileItems(view),
+    ...(view.endedAt === undefined ? [] : view.offers.map(offerItem)),
+  ];
 }

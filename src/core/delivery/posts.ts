@@ -2,13 +2,15 @@ import { deletePost, postsOf, savePost, unrecorded } from '../../store/queries/p
 import type { PostRow } from '../../store/schema/runs.ts';
 import { fingerprint } from '../ids.ts';
 import type { Address } from '../ports/inbound.ts';
-import { type Content, type Surface, SurfaceError, type SurfaceFailure } from '../ports/surface.ts';
+import { type Content, type Streams, type Surface, SurfaceError, type SurfaceFailure } from '../ports/surface.ts';
 import type { Lease } from '../runs/lease.ts';
 import { pause } from '../wait.ts';
 
 /** The platform's clock and ours may differ by this much. */
 const CLOCK_SKEW_MS = 5000;
 const PLACEHOLDER = '…';
+/** Stands in for a message id, which an upload does not give. */
+const UPLOADED = 'uploaded';
 
 export interface Post extends PostRow {
   /** What the message is known to show. Absent after a restart, or after a send with an unknown outcome. */
@@ -19,6 +21,8 @@ export interface Post extends PostRow {
 
 /** What marks a message as finished. */
 export type Seal = Pick<PostRow, 'shows' | 'length'>;
+
+type Method = 'post' | 'edit' | 'remove' | 'upload' | keyof Pick<Streams, 'start' | 'append' | 'stop'>;
 
 const OPEN: Seal = { shows: null, length: null };
 
@@ -37,6 +41,8 @@ export class Posts {
   readonly #surface: Surface;
   readonly #address: Address;
   readonly #bySlot: Map<string, Post>;
+  /** Slack limits each method apart, so a wait for one, such as a progress edit, need not hold up another. */
+  readonly #limitedUntil = new Map<Method, number>();
 
   private constructor(lease: Lease, surface: Surface, rows: PostRow[]) {
     this.#lease = lease;
@@ -48,6 +54,11 @@ export class Posts {
 
   static async load(lease: Lease, surface: Surface): Promise<Posts> {
     return new Posts(lease, surface, lease.isFirst ? [] : await postsOf(lease.core.store.db, lease.root.id));
+  }
+
+  /** Whether this worker has shown anything beyond a placeholder. */
+  get hasWords(): boolean {
+    return [...this.#bySlot.values()].some(({ sent }) => sent !== undefined && sent !== PLACEHOLDER);
   }
 
   get slots(): string[] {
@@ -67,13 +78,13 @@ export class Posts {
     const shown = JSON.stringify(content);
     const post =
       this.#bySlot.get(slot) ??
-      (await this.#create(slot, false, async (key) => {
+      (await this.#create(slot, 'post', async (key) => {
         if (surface.listOwn)
           return { messageId: await surface.post(this.#address, content, key), sent: shown, ...seal };
         // Where a stray could not be found again, it must not be one that holds the answer.
-        return { messageId: await surface.post(this.#address, { persona: content.persona, text: PLACEHOLDER }, key) };
+        return this.#postPlaceholder(content.persona, key);
       }));
-    if (post.sent !== shown) await this.#change(post, shown, (id) => surface.edit(this.#address, id, content));
+    if (post.sent !== shown) await this.#change(post, 'edit', shown, (id) => surface.edit(this.#address, id, content));
     if (post.shows !== seal.shows) await this.#save(post, seal);
   }
 
@@ -86,47 +97,90 @@ export class Posts {
       messageId: await streams.start(this.#address, text, persona),
       sent: text,
     });
-    const post = this.#bySlot.get(slot) ?? (await this.#create(slot, true, start));
+    const post = this.#bySlot.get(slot) ?? (await this.#create(slot, 'start', start));
     const added = text.slice(post.sent?.length);
     if (seal) {
-      await this.#change(post, text, (id) => streams.stop(this.#address, id, added));
+      await this.#change(post, 'stop', text, (id) => streams.stop(this.#address, id, added));
       await this.#save(post, { ...seal, isStream: false });
     } else if (added) {
-      await this.#change(post, text, (id) => streams.append(this.#address, id, added));
+      await this.#change(post, 'append', text, (id) => streams.append(this.#address, id, added));
     }
     post.source = source;
+  }
+
+  /** Shows that an answer is coming, where there is no other way to. */
+  async holdPlace(slot: string, persona: Content['persona']): Promise<void> {
+    if (!(await this.find(slot))) await this.#create(slot, 'post', (key) => this.#postPlaceholder(persona, key));
+  }
+
+  /** No platform tells whether an upload with an unknown outcome arrived, so it is repeated: twice beats never. */
+  async upload(slot: string, send: () => Promise<void>): Promise<void> {
+    if (this.#bySlot.get(slot)?.messageId) return;
+    await this.#create(slot, 'upload', async () => {
+      await send();
+      return { messageId: UPLOADED };
+    });
   }
 
   /** Ends a stream that cannot be extended, so that the message can be edited instead. */
   async closeStream(post: Post): Promise<void> {
     const stop = async (id: string): Promise<void> =>
       this.#surface.streams?.stop(this.#address, id, '').catch(ignoring('no_stream', 'stopped'));
-    await this.#change(post, undefined, stop);
+    await this.#change(post, 'stop', undefined, stop);
     await this.#save(post, { isStream: false });
   }
 
   async remove(slot: string): Promise<void> {
     const post = await this.find(slot);
     if (!post) return;
+    if (post.messageId === UPLOADED) return;
     if (post.isStream) await this.closeStream(post);
-    await this.#change(post, undefined, (id) =>
+    await this.#change(post, 'remove', undefined, (id) =>
       this.#surface.remove(this.#address, id).catch(ignoring('message_gone')),
     );
     await this.#forget(post);
+  }
+
+  async #postPlaceholder(persona: Content['persona'], key: string): Promise<Partial<Post>> {
+    return {
+      messageId: await this.#surface.post(this.#address, { persona, text: PLACEHOLDER }, key),
+      sent: PLACEHOLDER,
+    };
   }
 
   #keyOf({ runId, slot, intendedAt }: PostRow): string {
     return fingerprint(`${runId}/${slot}/${intendedAt}`);
   }
 
-  async #create(slot: string, isStream: boolean, send: (key: string) => Promise<Partial<Post>>): Promise<Post> {
-    const { id: runId, workspaceId } = this.#lease.root;
-    const post: Post = { runId, workspaceId, slot, messageId: null, isStream, intendedAt: Date.now(), ...OPEN };
-    this.#bySlot.set(slot, post);
-    await this.#save(post, {});
+  async #send<Result>(method: Method, call: () => Promise<Result>): Promise<Result> {
+    const retryAfterMs = (this.#limitedUntil.get(method) ?? 0) - Date.now();
+    if (retryAfterMs > 0)
+      throw new SurfaceError('rate_limited', 'The rate limit has not passed yet.', { retryAfterMs });
     this.sends++;
     try {
-      await this.#save(post, await send(this.#keyOf(post)));
+      return await call();
+    } catch (error) {
+      if (error instanceof SurfaceError && error.retryAfterMs)
+        this.#limitedUntil.set(method, Date.now() + error.retryAfterMs);
+      throw error;
+    }
+  }
+
+  async #create(slot: string, method: Method, send: (key: string) => Promise<Partial<Post>>): Promise<Post> {
+    const { id: runId, workspaceId } = this.#lease.root;
+    const post: Post = {
+      runId,
+      workspaceId,
+      slot,
+      messageId: null,
+      isStream: method === 'start',
+      intendedAt: Date.now(),
+      ...OPEN,
+    };
+    this.#bySlot.set(slot, post);
+    await this.#save(post, {});
+    try {
+      await this.#save(post, await this.#send(method, () => send(this.#keyOf(post))));
       return post;
     } catch (error) {
       if (error instanceof SurfaceError && error.kind === 'no_stream') this.canStream = false;
@@ -135,11 +189,15 @@ export class Posts {
     }
   }
 
-  async #change(post: Post, sent: string | undefined, send: (messageId: string) => Promise<void>): Promise<void> {
+  async #change(
+    post: Post,
+    method: Method,
+    sent: string | undefined,
+    send: (messageId: string) => Promise<void>,
+  ): Promise<void> {
     await this.#lease.assertHeld();
-    this.sends++;
     try {
-      await send(post.messageId ?? '');
+      await this.#send(method, () => send(post.messageId ?? ''));
       post.sent = sent;
     } catch (error) {
       const kind = error instanceof SurfaceError ? error.kind : 'unknown';

@@ -9,6 +9,8 @@ export const RAISE_LIMIT = 'Raise limit and continue';
 const TASKS_SHOWN = 12;
 const SPECIALISTS_SHOWN = 6;
 const CALLS_SHOWN = 4;
+const APPROVALS_SHOWN = 5;
+const NOTES_CHARS = 900;
 const NEAR_LIMIT = 0.8;
 
 const STATUS_WORDS: Record<RunStatus, string> = {
@@ -80,6 +82,28 @@ function activityBlocks(view: RunView): CardBlock[] {
   return lines.length > 0 ? [{ type: 'note', text: lines.join('\n') }] : [];
 }
 
+function approvalBlock(view: RunView, approval: RunView['approvals'][number]): CardBlock {
+  const { approvalId, toolName, personName, isApproved } = approval;
+  if (isApproved !== undefined || isFinal(view.status)) {
+    return { type: 'note', text: `${toolName} was ${isApproved ? `approved by ${personName}` : 'not approved'}.` };
+  }
+  const button = { label: 'Review', action: `approval ${approvalId}` };
+  return { type: 'row', title: `Waiting for ${personName} to approve ${toolName}`, button };
+}
+
+/** What the thread should know beside the agent's words. An approval's input is never among it. */
+export function asideBlocks(view: RunView): CardBlock[] {
+  const openLast = view.approvals.toSorted(
+    (a, b) => Number(a.isApproved === undefined) - Number(b.isApproved === undefined),
+  );
+  const noteChars = Math.max(100, Math.floor(NOTES_CHARS / view.notes.length));
+  const notes = view.notes.map((note) => oneLine(note, noteChars)).join('\n');
+  return [
+    ...(notes ? [{ type: 'note', text: clip(notes, NOTES_CHARS * 2) } as const] : []),
+    ...openLast.slice(-APPROVALS_SHOWN).map((approval) => approvalBlock(view, approval)),
+  ];
+}
+
 function footer(view: RunView): string {
   const { startedAt, endedAt = Date.now(), limitMicros, unknownMicros } = view;
   const costMicros = view.costMicros + view.carriedMicros;
@@ -108,6 +132,7 @@ export function statusCard(view: RunView): Card {
     ...planBlocks(view),
     ...specialistBlocks(view),
     ...activityBlocks(view),
+    ...asideBlocks(view),
     { type: 'note', text: footer(view) },
     ...(isFinal(view.status) ? [] : [cancel]),
   ];

@@ -4,7 +4,7 @@ import type { Address } from '../ports/inbound.ts';
 import { type Surface, SurfaceError } from '../ports/surface.ts';
 import { cancelIfLive } from '../runs/cancel.ts';
 import { Interrupted, type Lease } from '../runs/lease.ts';
-import { layOut, PROGRESS_SLOT } from './layout.ts';
+import { ANSWER_SLOT, layOut, PROGRESS_SLOT } from './layout.ts';
 import type { Pacer, Pacers } from './pacer.ts';
 import { Posts } from './posts.ts';
 import { isPassing, waitAfter } from './retry.ts';
@@ -22,7 +22,6 @@ export class Reply {
   readonly #address: Address;
   readonly #posts: Posts;
   readonly #pacer: Pacer;
-  readonly #gapMs: number;
   #updating: Promise<void> | undefined;
   #endPause: (() => void) | undefined;
   #isStale = false;
@@ -38,9 +37,7 @@ export class Reply {
     this.#surface = surface;
     this.#address = lease.root.message.address;
     this.#posts = posts;
-    const { key, gapMs } = surface.pace(this.#address);
-    this.#pacer = pacers.for(`${this.#address.platform}/${key}`);
-    this.#gapMs = gapMs;
+    this.#pacer = pacers.for(this.#address.platform, surface.pace(this.#address));
   }
 
   static async open(lease: Lease, surface: Surface, pacers: Pacers): Promise<Reply> {
@@ -48,7 +45,7 @@ export class Reply {
     if (lease.root.endedAt !== null || lease.cancel || !lease.hasTurn) return reply;
     lease.onChange = () => reply.#refresh();
     if (lease.root.kind === 'chat') reply.#showWorking(true);
-    else reply.#refresh();
+    reply.#refresh();
     return reply;
   }
 
@@ -67,12 +64,7 @@ export class Reply {
   #refresh(): void {
     this.#isStale = true;
     if (this.#updating || this.#isSettling || this.#hasGivenUp) return;
-    const { view } = this.#lease;
-    if (
-      view.endedAt !== undefined ||
-      (view.kind === 'chat' && !view.liveText && !view.delay && view.steps.length === 0)
-    )
-      return;
+    if (this.#lease.view.endedAt !== undefined) return;
     this.#updating = this.#update()
       .catch((error: unknown) => void this.#lease.interrupt('The reply could not be updated.', error))
       .finally(() => {
@@ -85,15 +77,15 @@ export class Reply {
     const { timings } = this.#lease.core;
     const intervalMs = this.#lease.root.kind === 'chat' ? timings.textUpdateMs : timings.progressUpdateMs;
     while (this.#isStale && !this.#isSettling && !this.#hasGivenUp && !this.#lease.signal.aborted) {
-      const sends = this.#posts.sends;
-      const waitMs = Math.max(this.#retryAt - Date.now(), 0) || this.#pacer.takeTurn(this.#gapMs, sends === 0);
+      const { sends, hasWords } = this.#posts;
+      const waitMs = Math.max(this.#retryAt - Date.now(), 0) || this.#pacer.takeTurn(!hasWords);
       if (waitMs > 0) {
         await this.#pause(waitMs);
         continue;
       }
       this.#isStale = false;
       if (!(await this.#attempt())) this.#isStale = true;
-      else if (this.#posts.sends > sends && !this.#isSettling) await this.#pause(intervalMs);
+      else if (this.#posts.sends > sends && this.#posts.hasWords && !this.#isSettling) await this.#pause(intervalMs);
     }
   }
 
@@ -148,10 +140,16 @@ export class Reply {
     }
     if (view.isReaction && surface.react) return surface.react(this.#address, root.message.id);
 
+    const needsPlaceholder = view.kind === 'chat' && view.status === 'running' && !surface.showWorking;
+    if (needsPlaceholder && !isFinal) await posts.holdPlace(`${ANSWER_SLOT}.0`, view.agent);
+
     const target = { posts, surface, persona: view.agent, sizeShare: this.#sizeShare };
-    for (const item of layOut(view, posts.slots.includes(PROGRESS_SLOT))) {
+    for (const item of layOut(view, (await posts.find(PROGRESS_SLOT)) !== undefined)) {
       if ('text' in item) {
         await writeText(target, item.slot, item.text, isFinal || !item.isGrowing);
+        continue;
+      }
+      if ('file' in item) {
         continue;
       }
       const shows = fingerprint(JSON.stringify(item.card));

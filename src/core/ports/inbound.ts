@@ -2,6 +2,9 @@ import type { Answer, Card } from './cards.ts';
 
 export type Platform = 'slack' | 'teams' | 'discord' | 'terminal';
 
+/** Whether Crewcall can write to someone there unasked. */
+export const isInChat = (platform: Platform): boolean => platform !== 'terminal';
+
 /** Who wrote, and where replies go. Fixed at intake, stored as JSON, and enough for any process to reply later. */
 export interface Address {
   platform: Platform;

@@ -60,6 +60,14 @@ export interface Streams {
   stop(address: Address, messageId: string, text: string): Promise<void>;
 }
 
+/** Replies with the same `key` share one rate budget, and their unfinished updates stay `gapMs` apart. */
+export interface Pace {
+  key: string;
+  gapMs: number;
+  /** A wider gap for a while after a 429, where the platform allows bursts but not a steady flood. */
+  limitedGapMs?: number;
+}
+
 /** The outbound half of an adapter. It works without the inbound half, and holds no product rule. */
 export interface Surface {
   /** The most rendered text that a post or an edit holds, by `measure`, with room left for the persona's name. */
@@ -70,8 +78,7 @@ export interface Surface {
    * While `isGrowing`, a surface with streams holds back any tail that more text could change.
    */
   render(markdown: string, isGrowing: boolean): string;
-  /** Replies with the same `key` share one rate budget, and their unfinished updates stay `gapMs` apart. */
-  pace(address: Address): { key: string; gapMs: number };
+  pace(address: Address): Pace;
 
   /** Returns the message's id. `key`, at most 25 characters, is the same on every attempt at this message. */
   post(address: Address, content: Content, key: string): Promise<string>;
@@ -106,7 +113,7 @@ export interface Surface {
 
   /** Refuses a file over `maxBytes`. The error's message tells the person the cause. */
   download(address: Address, file: FileRef, maxBytes: number): Promise<Uint8Array>;
-  upload(address: Address, file: { name: string; bytes: Uint8Array }): Promise<void>;
+  upload(address: Address, file: { id: string; name: string; bytes: Uint8Array }): Promise<void>;
 }
 
 type Essentials = 'whisper' | 'whispersQuietly' | 'openDirect' | 'profile' | 'describeChannel' | 'download' | 'upload';

@@ -41,9 +41,15 @@ export type RunEvent =
   | { type: 'delegate_finished'; runId: string; isError: boolean }
   | { type: 'spent'; costMicros: number; unknownMicros: number }
   | { type: 'asked'; question: string }
+  | { type: 'approval_requested'; approvalId: string; toolName: string; personName: string }
+  | { type: 'approval_closed'; approvalId: string; isApproved: boolean }
+  | { type: 'file_created'; fileId: string; name: string }
+  /** A line for the thread that is not the agent's own words, such as why a file could not be read. */
+  | { type: 'noted'; text: string }
   | { type: 'suspended' }
   | { type: 'resumed' }
   | { type: 'offered'; offerId: string; agentName: string; request: string }
+  | { type: 'offer_taken'; offerId: string }
   /** A stock answer that a channel sees as a reaction. */
   | { type: 'reacted' }
   /** A linked run has taken over from this one. */

@@ -1,72 +1,80 @@
 import { clearToolCalls, insertToolCall, toolCallsOf, updateToolCall } from '../../store/queries/run-log.ts';
 import type { ToolCallRow } from '../../store/schema/runs.ts';
 import { assertEligible } from '../access/eligibility.ts';
+import { passApproval } from '../approvals/gate.ts';
 import { CrewcallError } from '../errors.ts';
 import type { ToolCall, ToolResult } from '../ports/models.ts';
-import { findTool } from '../tools/registry.ts';
+import { endsTurn, findTool } from '../tools/registry.ts';
 import type { Tool, ToolContext, ToolOutcome } from '../tools/tool.ts';
 import type { AgentRun } from './agent-run.ts';
 import { requireAgent } from './begin.ts';
 import { currentAsker } from './job.ts';
-import { together } from './lease.ts';
+import { type Change, together } from './lease.ts';
 
 const UNKNOWN_OUTCOME =
   'This call was interrupted, and it is not known whether it took effect. It was not repeated. Check before you act on it, and tell the person.';
 
 type Waiting = { suspendUntil: number };
 
-async function invoke(tool: Tool | undefined, call: ToolCall, context: ToolContext): Promise<ToolOutcome> {
-  if (!tool) return { text: `There is no tool named ${call.name}.`, isError: true };
-  try {
-    return await tool.run(call.input, context);
-  } catch (error) {
-    context.signal.throwIfAborted();
-    if (error instanceof CrewcallError) {
-      if (error.code === 'BUDGET_EXCEEDED') throw error;
-      return { text: error.message, isError: true };
-    }
-    context.core.log.error({ err: error, runId: context.run.row.id, tool: call.name }, 'A tool failed');
-    return { text: tool.writes ? UNKNOWN_OUTCOME : 'The tool failed. Its error is in the server log.', isError: true };
+/** Turns a tool's failure into a result that the model reads, unless it is one that ends the run. */
+function asOutcome(error: unknown, tool: Tool, { core, run, signal }: ToolContext): ToolOutcome {
+  signal.throwIfAborted();
+  if (error instanceof CrewcallError) {
+    if (error.code === 'BUDGET_EXCEEDED') throw error;
+    return { text: error.message, isError: true };
   }
+  core.log.error({ err: error, runId: run.row.id, tool: tool.name }, 'A tool failed');
+  return { text: tool.writes ? UNKNOWN_OUTCOME : 'The tool failed. Its error is in the server log.', isError: true };
 }
 
+/** One call, from approval to result. Its row says `started` before the tool does anything. */
 async function runCall(run: AgentRun, call: ToolCall, saved: ToolCallRow | undefined): Promise<ToolResult | Waiting> {
   const { core, lease } = run.job;
-  const key = { runId: run.row.id, callId: call.id };
   if (saved?.result) return { callId: call.id, ...saved.result };
 
   const asker = await currentAsker(run.job);
   const agent = requireAgent(asker, run.row);
   assertEligible(asker, run.row.kind, agent);
-  const tool = findTool(run, call.name);
-  if (!saved) {
-    const row = { ...key, workspaceId: run.row.workspaceId, state: 'started', result: null, waitsUntil: null } as const;
-    await lease.commit({
-      events: [
-        { type: 'tool_started', ...key, name: call.name, input: call.input, isVisible: tool?.isVisible ?? false },
-      ],
-      save: (tx) => insertToolCall(tx, row),
-    });
+  const tool = findTool(run, call.name, asker.workspace);
+  const waitsUntil = saved?.state === 'waiting' ? (saved.waitsUntil ?? undefined) : undefined;
+  const context = { core, asker, agent, run, callId: call.id, waitsUntil, signal: lease.signal };
+
+  const key = { runId: run.row.id, callId: call.id };
+  let isRecorded = saved !== undefined;
+  const record = (fields: Pick<ToolCallRow, 'state'> & Partial<ToolCallRow>, change: Change): Promise<void> => {
+    if (isRecorded) return lease.commit(together(change, { save: (tx) => updateToolCall(tx, key, fields) }));
+    isRecorded = true;
+    const row = { ...key, workspaceId: run.row.workspaceId, result: null, waitsUntil: null, ...fields };
+    const started = {
+      type: 'tool_started',
+      ...key,
+      name: call.name,
+      input: call.input,
+      isVisible: !!tool?.isVisible,
+    } as const;
+    return lease.commit(together({ events: [started], save: (tx) => insertToolCall(tx, row) }, change));
+  };
+  const conclude = async (outcome: ToolOutcome, state: ToolCallRow['state']): Promise<ToolResult | Waiting> => {
+    if ('suspendUntil' in outcome) {
+      await record({ state, waitsUntil: outcome.suspendUntil }, outcome);
+      return outcome;
+    }
+    const result = { text: outcome.text, isError: outcome.isError };
+    const finished = { type: 'tool_finished', ...key, isError: !!result.isError } as const;
+    await record({ state: state === 'unknown' ? state : 'done', result }, together(outcome, { events: [finished] }));
+    return { callId: call.id, ...result };
+  };
+
+  if (!tool) return conclude({ text: `There is no tool named ${call.name}.`, isError: true }, 'done');
+  if (saved?.state === 'started' && tool.writes) return conclude({ text: UNKNOWN_OUTCOME, isError: true }, 'unknown');
+  const failed = (error: unknown): ToolOutcome => asOutcome(error, tool, context);
+  if (!saved || saved.state === 'approval') {
+    const passed = await passApproval(tool, call, context).catch(failed);
+    if (!('cleared' in passed)) return conclude(passed, 'approval');
+    await record({ state: 'started' }, passed.cleared);
     lease.signal.throwIfAborted();
   }
-
-  const isUnknown = saved?.state === 'started' && tool?.writes;
-  const waitsUntil = saved?.waitsUntil ?? undefined;
-  const context = { core, asker, agent, run, callId: call.id, waitsUntil, signal: lease.signal };
-  const outcome = isUnknown ? { text: UNKNOWN_OUTCOME, isError: true } : await invoke(tool, call, context);
-  if ('suspendUntil' in outcome) {
-    const waiting = { state: 'waiting', waitsUntil: outcome.suspendUntil } as const;
-    await lease.commit(together(outcome, { save: (tx) => updateToolCall(tx, key, waiting) }));
-    return outcome;
-  }
-  const result = { text: outcome.text, isError: outcome.isError };
-  await lease.commit(
-    together(outcome, {
-      events: [{ type: 'tool_finished', ...key, isError: result.isError ?? false }],
-      save: (tx) => updateToolCall(tx, key, { state: isUnknown ? 'unknown' : 'done', result }),
-    }),
-  );
-  return { callId: call.id, ...result };
+  return conclude(await tool.run(call.input, context).catch(failed), 'waiting');
 }
 
 /** Runs a step's calls side by side, and adds their results. If any has to wait, returns when to look again. */
@@ -90,6 +98,6 @@ export async function runTools(run: AgentRun, calls: ToolCall[]): Promise<number
 export function lastWordOfTools(run: AgentRun): string | undefined {
   const [asked, answered] = run.entries.slice(-2);
   if (asked?.role !== 'assistant' || answered?.role !== 'tool') return undefined;
-  const enders = asked.toolCalls.filter((call) => findTool(run, call.name)?.endsTurn);
+  const enders = asked.toolCalls.filter((call) => endsTurn(call.name));
   return answered.results.find((result) => !result.isError && enders.some((call) => call.id === result.callId))?.text;
 }

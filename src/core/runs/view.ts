@@ -30,7 +30,11 @@ export interface RunView {
   plan: PlanTask[];
   specialists: { runId: string; agentName: string; task: string; state: WorkState }[];
   questions: string[];
-  offers: { offerId: string; agentName: string; request: string }[];
+  /** `isApproved` is absent while one is open. */
+  approvals: { approvalId: string; toolName: string; personName: string; isApproved?: boolean }[];
+  files: { fileId: string; name: string }[];
+  notes: string[];
+  offers: { offerId: string; agentName: string; request: string; isTaken?: boolean }[];
   isReaction: boolean;
   limitMicros: number;
   carriedMicros: number;
@@ -57,6 +61,9 @@ export function initialView(run: RunRow): RunView {
     plan: [],
     specialists: [],
     questions: [],
+    approvals: [],
+    files: [],
+    notes: [],
     offers: [],
     isReaction: false,
     limitMicros: run.limitMicros,
@@ -105,6 +112,18 @@ function changesOf(view: RunView, event: RunEvent): Partial<RunView> {
       return { costMicros: event.costMicros, unknownMicros: event.unknownMicros, delay: undefined };
     case 'asked':
       return { questions: [...view.questions, event.question] };
+    case 'approval_requested':
+      return { approvals: [...view.approvals, event] };
+    case 'approval_closed': {
+      const { approvalId, isApproved } = event;
+      return { approvals: view.approvals.map((one) => (one.approvalId === approvalId ? { ...one, isApproved } : one)) };
+    }
+    case 'file_created':
+      return { files: [...view.files, event] };
+    case 'noted':
+      return view.notes.includes(event.text) ? {} : { notes: [...view.notes, event.text] };
+    case 'offer_taken':
+      return { offers: view.offers.map((one) => (one.offerId === event.offerId ? { ...one, isTaken: true } : one)) };
     case 'suspended':
       return { status: 'waiting' };
     case 'resumed':

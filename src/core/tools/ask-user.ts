@@ -2,14 +2,12 @@ import { z } from 'zod';
 import { unreadSteering } from '../runs/steering.ts';
 import { defineTool } from './tool.ts';
 
-const PATIENCE_MS = 24 * 3_600_000;
-
 export const askUserTool = defineTool({
   name: 'ask_user',
   description:
     'Asks the person one question and waits for the answer. Only for what you can neither find out nor sensibly assume.',
   input: z.object({ question: z.string().trim().min(1).max(3000) }),
-  async run({ question }, { run, waitsUntil }) {
+  async run({ question }, { core, run, waitsUntil }) {
     const unread = await unreadSteering(run);
     if (unread && waitsUntil) return unread;
     if (unread)
@@ -17,8 +15,9 @@ export const askUserTool = defineTool({
         ...unread,
         text: `Not asked, because they have just written this. Ask again if you still need to.\n${unread.text}`,
       };
-    if (!waitsUntil) return { suspendUntil: Date.now() + PATIENCE_MS, events: [{ type: 'asked', question }] };
+    if (!waitsUntil)
+      return { suspendUntil: Date.now() + core.timings.patienceMs, events: [{ type: 'asked', question }] };
     if (Date.now() < waitsUntil) return { suspendUntil: waitsUntil };
-    return { text: 'No answer came in a day. Finish on stated assumptions, or say what is missing.' };
+    return { text: 'No answer came in time. Finish on stated assumptions, or say what is missing.' };
   },
 });

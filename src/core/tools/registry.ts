@@ -66,8 +66,10 @@ export function toolsFor(situation: Situation): ToolSpec[] {
 }
 
 /** Only a tool that this run was offered. */
-export function findTool(run: AgentRun, name: string): Tool | undefined {
+export function findTool(run: AgentRun, name: string, _workspace: Workspace): Tool | undefined {
   if (!run.prompt.tools.some((tool) => tool.name === name)) return undefined;
   const subagent = run.row.setup.subagents[name];
   return subagent ? subagentTool(name, subagent) : builtIns().find(([tool]) => tool.name === name)?.[0];
 }
+
+export const endsTurn = (name: string): boolean => builtIns().some(([tool]) => tool.name === name && tool.endsTurn);

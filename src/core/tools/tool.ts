@@ -33,6 +33,8 @@ export interface Tool extends ToolSpec {
   writes?: boolean;
   /** Shown in the thread even in the normal transcript mode. */
   isVisible?: boolean;
+  /** Whether the asker must approve this call first. */
+  needsApproval?(input: unknown, context: ToolContext): boolean | Promise<boolean>;
   /** Once it succeeds the agent's turn is over, and its result is the agent's last word. */
   endsTurn?: boolean;
   /** A `CrewcallError` becomes a result that the model reads. */

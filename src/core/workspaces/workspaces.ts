@@ -7,7 +7,7 @@ import {
   versionOfWorkspace,
 } from '../../store/queries/workspaces.ts';
 import type { Store, Tx } from '../../store/store.ts';
-import { BUILT_IN_ROLES } from '../access/roles.ts';
+import { rolesIn } from '../access/admins.ts';
 import { Roster } from '../agents/roster.ts';
 import { CrewcallError } from '../errors.ts';
 import type { Address, Platform } from '../ports/inbound.ts';
@@ -92,7 +92,7 @@ export class Workspaces {
       id,
       version,
       settings,
-      roles: new Map(Object.entries({ ...settings.roles, ...BUILT_IN_ROLES })),
+      roles: rolesIn(settings),
       roster: new Roster(stored.agents.map(({ definition, ...row }) => ({ ...definition, ...row, isSystem: false }))),
       skills: new Map(stored.skills.map((skill) => [fold(skill.name), skill])),
       platforms: new Set(stored.platforms),

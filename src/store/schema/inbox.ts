@@ -64,6 +64,8 @@ export const offers = pgTable('offers', {
   workspaceId: text('workspace_id').notNull(),
   personId: text('person_id').notNull(),
   agentId: text('agent_id').notNull(),
+  /** The chat turn that shows the offer, if one does. */
+  runId: text('run_id'),
   message: json('message').$type<IncomingMessage>().notNull(),
   createdAt: int('created_at').notNull(),
 });

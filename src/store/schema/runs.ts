@@ -103,7 +103,7 @@ export const toolCalls = pgTable(
     runId: text('run_id').notNull(),
     callId: text('call_id').notNull(),
     workspaceId: text('workspace_id').notNull(),
-    state: text('state').$type<'started' | 'waiting' | 'done' | 'unknown'>().notNull(),
+    state: text('state').$type<'approval' | 'started' | 'waiting' | 'done' | 'unknown'>().notNull(),
     result: json('result').$type<{ text: string; isError?: boolean }>(),
     waitsUntil: int('waits_until'),
   },

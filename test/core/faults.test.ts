@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { ledger } from '../../src/store/schema/runs.ts';
+import { billedMicros } from '../support/billing.ts';
+import type { Thread } from '../support/chat-platform.ts';
+import { answerTo, expectOneOutcome, mixedScript, requestFor } from '../support/mixed-work.ts';
+import { PLATFORMS, startScene } from '../support/scene.ts';
+
+/** An endless seeded sequence of numbers from 0 to 99. */
+function dice(seed: number) {
+  const rolls = fc.sample(fc.noBias(fc.nat(99)), { seed, numRuns: 5000 });
+  let next = 0;
+  return () => rolls[next++ % rolls.length];
+}
+
+describe.each(PLATFORMS)('under faults on %s', (platform) => {
+  const count = platform === 'slack' ? 240 : 48;
+
+  it(`ends each of ${count} turns and runs in one outcome, and pays for no step twice`, async () => {
+    const [modelRoll, chatRoll, crashRoll] = [dice(5), dice(6), dice(7)];
+    const env = { CREWCALL_MAX_REQUESTS_PER_MINUTE: '1000' };
+    const { chat, model, crewcall, settled } = await startScene(
+      platform,
+      (asked) => {
+        const roll = modelRoll();
+        if (roll < 9) return { refuse: (['rate_limited', 'server_error', 'overloaded'] as const)[roll % 3] };
+        if (roll < 17) return { text: ['FRAGMENT ', 'of'], deltaMs: 30, breakOff: roll % 2 ? 'error' : 'close' };
+        return mixedScript(asked);
+      },
+      { env },
+    );
+    chat.fault = () => {
+      const roll = chatRoll();
+      return roll < 1 ? 'rate_limited' : roll < 6 ? 'server_error' : roll < 12 ? 'lost' : undefined;
+    };
+
+    // Cutting after a random number of commits, rather than milliseconds, lands between every kind of step.
+    const crashAfter = (commits: number) =>
+      new Promise<void>((resolve) => {
+        const { store } = crewcall.core;
+        const write = store.write.bind(store);
+        let left = commits;
+        store.write = (work) => write(work).finally(() => --left === 0 && resolve());
+      }).then(() => crewcall.restart());
+
+    const threads: Thread[] = [];
+    while (threads.length < count) {
+      const batch = Array.from({ length: 8 }, (_, index) => chat.say(requestFor(threads.length + index)));
+      threads.push(...(await Promise.all(batch)));
+      await crashAfter(1 + crashRoll());
+    }
+
+    const runs = await settled(count);
+    for (const [index, thread] of threads.entries()) expectOneOutcome(thread, index, platform);
+    expect(runs.map((run) => run.result).sort()).toEqual(threads.map((_, index) => answerTo(index)).sort());
+
+    const lines = await crewcall.core.store.db.select().from(ledger);
+    const settledCalls = lines.filter((line) => line.state === 'settled');
+    expect(lines.filter((line) => line.state === 'reserved')).toEqual([]);
+    // Four requests in turn take 1, 2, 3 and 6 model calls.
+    expect(settledCalls).toHaveLength((count / 4) * 12);
+    const counted = runs.reduce((sum, run) => sum + run.costMicros + run.unknownMicros, 0);
+    expect(billedMicros(model.requests)).toBeLessThanOrEqual(counted);
+  }, 300_000);
+});

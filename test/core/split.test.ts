@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { cutAt, lengthThatFits } from '../../src/core/delivery/split.ts';
+
+function split(text: string, maxSize: number, sizeOf = (part: string) => part.length) {
+  const parts: string[] = [];
+  for (let rest = text; rest; ) {
+    const { head, tail } = cutAt(rest, lengthThatFits(rest, maxSize, sizeOf));
+    parts.push(head);
+    rest = tail;
+  }
+  return parts;
+}
+
+const isBalanced = (part: string) => (part.match(/^```/gm) ?? []).length % 2 === 0;
+const content = (text: string) => text.replace(/^```.*$/gm, '').replace(/\s/g, '');
+
+it('closes and reopens a code block, within the limit', () => {
+  const text = `\`\`\`js\n${'a'.repeat(1991)}\n${'b'.repeat(3000)}\n\`\`\``;
+  const parts = split(text, 2000);
+  expect(parts.every((part) => part.length <= 2000 && isBalanced(part) && part.startsWith('```js\n'))).toBe(true);
+  expect(content(parts.join('\n'))).toBe(content(text));
+});
+
+it('keeps an emoji whole', () => {
+  expect(split(`${'a'.repeat(1999)}😀`, 2000)).toEqual(['a'.repeat(1999), '😀']);
+});
+
+it('repeats the head of a table that it cuts', () => {
+  const head = '| Item | Price |\n|---|--:|\n';
+  const rows = Array.from({ length: 100 }, (_, index) => `| item ${index} | ${index} |\n`);
+  const parts = split(head + rows.join(''), 500);
+  expect(parts.every((part) => part.startsWith(head))).toBe(true);
+  expect(parts.map((part) => part.slice(head.length)).join('')).toBe(rows.join(''));
+});
+
+it('loses nothing and passes no limit, however the size is measured', () => {
+  const run = fc.tuple(
+    fc.constantFrom('a', 'word ', '語', '😀', '<', 'line\n', 'end.\n\n'),
+    fc.integer({ min: 1, max: 150 }),
+  );
+  const prose = fc.array(run, { maxLength: 5 }).map((runs) => runs.map(([unit, times]) => unit.repeat(times)).join(''));
+  const markdown = fc
+    .array(
+      fc.oneof(
+        prose,
+        prose.map((code) => `\n\`\`\`ts\n${code}\n\`\`\`\n`),
+      ),
+      { maxLength: 6 },
+    )
+    .map((parts) => parts.join(''));
+  const escapedBytes = (part: string) => Buffer.byteLength(part.replaceAll('<', '&lt;'));
+  fc.assert(
+    fc.property(
+      markdown,
+      fc.integer({ min: 200, max: 900 }),
+      fc.constantFrom(escapedBytes, (part: string) => part.length),
+      (text, maxSize, sizeOf) => {
+        const parts = split(text, maxSize, sizeOf);
+        expect(parts.filter((part) => sizeOf(part) > maxSize || !part.isWellFormed() || !isBalanced(part))).toEqual([]);
+        expect(content(parts.join('\n'))).toBe(content(text));
+      },
+    ),
+    { seed: 3, numRuns: 500 },
+  );
+});
