@@ -3,6 +3,14 @@ import type { ChatPlatform, Person } from '../support/chat-platform.ts';
 import { calls, inSteps, PLATFORMS, RHONDA, startScene, textOf } from '../support/scene.ts';
 import { rosterOf, skillFile, upload, zipOf } from './support.ts';
 
+/** The welcome comes in its own time, and would bury the button that reopens a refused form. */
+async function startWelcomed(...given: Parameters<typeof startScene>) {
+  const scene = await startScene(...given);
+  await scene.crew('agents');
+  await expect.poll(() => scene.privateText('Admin')).toContain('Welcome to Crewcall');
+  return scene;
+}
+
 async function formOf(chat: ChatPlatform, person: Person = 'Admin') {
   await expect.poll(() => chat.form(person)).toBeDefined();
   return (await chat.form(person))!;
@@ -16,7 +24,7 @@ async function open(chat: ChatPlatform, line: string, person: Person = 'Admin') 
 describe.each(PLATFORMS)('an admin on %s', (platform) => {
   it('makes an agent, gives it a skill and triggers, and a colleague uses it', async () => {
     const script = inSteps(calls('load_skill', { name: 'pricing', document: 'oak.md' }), { text: 'Oak is 12.' });
-    const { chat, model, settled, crew, privateText } = await startScene(platform, script, {
+    const { chat, model, settled, crew, privateText } = await startWelcomed(platform, script, {
       agents: [],
       rosterFiles: { 'agents/README.md': '' },
     });
@@ -52,7 +60,7 @@ describe.each(PLATFORMS)('an admin on %s', (platform) => {
   });
 
   it('gets a refused form back as it was typed, with the reason at the field', async () => {
-    const { chat, privateText } = await startScene(platform);
+    const { chat, privateText } = await startWelcomed(platform);
     const good = {
       name: 'Tony',
       triggers: '@tony',
@@ -81,7 +89,7 @@ describe.each(PLATFORMS)('an admin on %s', (platform) => {
   });
 
   it('is told of a change made meanwhile, and can then save anyway', async () => {
-    const { chat, crewcall, privateText } = await startScene(platform);
+    const { chat, crewcall, privateText } = await startWelcomed(platform);
     const saved = async () => (await rosterOf(crewcall.core)).agents[RHONDA.name];
     await open(chat, 'edit Rhonda Procurement');
     await crewcall.apply({ 'agents/r.md': `---\nname: ${RHONDA.name}\neffort: low\n---\nNewer.` });
@@ -100,7 +108,7 @@ describe.each(PLATFORMS)('an admin on %s', (platform) => {
   });
 
   it('sends long instructions by file, and a later edit leaves them whole', async () => {
-    const { chat, crewcall, privateText } = await startScene(platform);
+    const { chat, crewcall, privateText } = await startWelcomed(platform);
     const instructions = 'Check every quote twice.\n'.repeat(400).trim();
     const files = [upload('rhonda.txt', `\ufeff${instructions.replaceAll('\n', '\r\n')}`)];
     await chat.say('/crew edit rhonda', { from: 'Admin', in: 'direct', files });
@@ -123,7 +131,7 @@ describe.each(PLATFORMS)('an admin on %s', (platform) => {
       budgetUsd: 0.125,
       output: { type: 'object' },
     };
-    const { chat, crewcall, crew, privateText } = await startScene(platform, undefined, { agents: [rich] });
+    const { chat, crewcall, crew, privateText } = await startWelcomed(platform, undefined, { agents: [rich] });
     const before = await rosterOf(crewcall.core);
     const sections = ['Basics', 'Instructions', 'Abilities', 'Audience', 'Models', 'Behaviour', 'Profile'];
     for (const [index, section] of sections.entries()) {
@@ -136,7 +144,7 @@ describe.each(PLATFORMS)('an admin on %s', (platform) => {
   });
 
   it('races another admin for a trigger, and only one wins', async () => {
-    const { chat, crewcall, crew, privateText } = await startScene(platform);
+    const { chat, crewcall, crew, privateText } = await startWelcomed(platform);
     const admins = ['Admin', 'Bob'] as const;
     await crew('help', 'Bob');
     await crew(`role set ${chat.ids.Bob} admin`);

@@ -26,9 +26,13 @@ export function noSuchSkill(call: Call, reference: string): CrewcallError {
 }
 
 /** By name, or by the id that a button carries. */
-export function findSkill(call: Call, reference: string): SkillSummary {
+export function lookUpSkill(call: Call, reference: string): SkillSummary | undefined {
   const named = call.workspace.skills.get(fold(reference));
-  const skill = visibleSkills(call).find((one) => one === named || one.id === reference);
+  return visibleSkills(call).find((one) => one === named || one.id === reference);
+}
+
+export function findSkill(call: Call, reference: string): SkillSummary {
+  const skill = lookUpSkill(call, reference);
   if (!skill) throw noSuchSkill(call, reference);
   return skill;
 }

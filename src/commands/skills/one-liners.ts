@@ -12,7 +12,7 @@ import { change } from '../agents/saved.ts';
 import { listAttached } from '../agents/sections.ts';
 import { onOrOff } from '../format.ts';
 import { defineOperation, type Operation } from '../operation.ts';
-import { agentsWith, findSkill, noSuchSkill, skillNames, skillSchema } from './find.ts';
+import { agentsWith, findSkill, lookUpSkill, noSuchSkill, skillNames, skillSchema } from './find.ts';
 
 const FIELDS = ['category', 'audience', 'description', 'instructions'];
 
@@ -52,7 +52,7 @@ const set = defineOperation({
       value,
     } = splitAtField(
       { ...input, name: input.skill },
-      (typed) => call.workspace.skills.get(fold(typed)),
+      (typed) => lookUpSkill(call, typed),
       (typed) => FIELDS.find((one) => one === fold(typed)),
     );
     if (!skill) throw noSuchSkill(call, name);
