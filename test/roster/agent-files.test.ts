@@ -161,7 +161,7 @@ it('reads back whatever it writes', async () => {
   await fc.assert(
     fc.asyncProperty(agents, async (given) => {
       const definition = agentDefinitionSchema.parse(given);
-      expect(await read(writeAgentFile(definition))).toEqual({ definition, problems: [] });
+      expect(await read(writeAgentFile(definition))).toEqual({ definition, partFields: {}, problems: [] });
     }),
     { seed: 4, numRuns: 400 },
   );

@@ -49,6 +49,10 @@ const SPECS = {
     thinking: 'Reasoning too',
   }),
   temperature: line('Temperature', '0 to 2. Only local models use it.'),
+  hook: text('Hook', 'JavaScript that defines beforeTurn(turn). It runs before each request.'),
+  sendSources: choice('Scheduled runs list their sources', { on: 'Yes', off: 'No' }),
+  voice: line('Voice', "An ElevenLabs voice. Blank for the account's first."),
+  voiceModel: line('Model for live calls', 'Blank for no calls.'),
   roles: line('Roles'),
   people: line('People', 'Names or ids. With no roles and no people, everyone may use the agent.'),
   channels: line('Only in these channels', 'Ids, or "here". /crew set <agent> audience takes mentions.'),
@@ -62,11 +66,11 @@ export const FORM_KEYS = Object.keys(SPECS) as FormKey[];
 export const SECTIONS = {
   basics: { title: 'Basics', keys: ['name', 'description', 'triggers', 'instructions', 'skills'] },
   instructions: { title: 'Instructions', keys: ['instructions', 'files'] },
-  abilities: { title: 'Abilities', keys: ['skills', 'tools', 'subagents'] },
+  abilities: { title: 'Abilities', keys: ['skills', 'tools', 'subagents', 'hook', 'sendSources'] },
   audience: { title: 'Audience', keys: ['roles', 'people', 'channels'] },
   models: { title: 'Models', keys: ['model', 'models', 'modelSelector', 'fastModel', 'subagentModel'] },
   behaviour: { title: 'Behaviour', keys: ['mode', 'effort', 'budgetUsd', 'transcriptMode', 'temperature'] },
-  profile: { title: 'Profile', keys: ['avatar', 'routingDescription', 'output'] },
+  profile: { title: 'Profile', keys: ['avatar', 'routingDescription', 'output', 'voice', 'voiceModel'] },
 } satisfies Record<string, { title: string; keys: (FormKey | 'files')[] }>;
 
 export type Section = keyof typeof SECTIONS;

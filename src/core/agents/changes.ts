@@ -2,7 +2,8 @@ import { plural } from '../text.ts';
 
 export interface RosterChange {
   action: 'add' | 'update' | 'delete';
-  kind: 'agent' | 'skill' | 'role';
+  /** A noun, such as `agent` or `knowledge folder`. */
+  kind: string;
   name: string;
   /** What an update changes. */
   fields?: string[];
@@ -12,7 +13,7 @@ const PAST_TENSE = { add: 'added', update: 'changed', delete: 'deleted' };
 
 /** How `after` differs from `before`, either of which may not exist. */
 export function changeBetween<Value extends object>(
-  kind: RosterChange['kind'],
+  kind: string,
   name: string,
   before: Value | undefined,
   after: Value | undefined,

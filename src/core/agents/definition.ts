@@ -4,6 +4,8 @@ import { EFFORTS } from '../ports/models.ts';
 import { outputSchema } from './output-schema.ts';
 import { triggerListSchema } from './trigger.ts';
 
+const HOOK_CHARS = 20_000;
+
 const name = z
   .string()
   .overwrite((text) => text.replace(/[\s\p{Cc}]+/gu, ' '))
@@ -60,6 +62,14 @@ export const agentDefinitionSchema = z
     /** A JSON Schema for the reply. Absent means text. */
     output: outputSchema.optional(),
     audience: audienceSchema.prefault({}),
+    /** Whether scheduled and event runs attach their knowledge citations. */
+    sendSources: z.boolean().default(true),
+    /** An ElevenLabs voice. Absent means the account's first. */
+    voice: z.string().trim().min(1).max(200).optional(),
+    /** The model for live calls. Without one, the agent takes none. */
+    voiceModel: modelId.optional(),
+    /** JavaScript that defines `beforeTurn`. */
+    hook: prose.min(1).max(HOOK_CHARS).optional(),
   })
   .refine(({ model, models }) => !model || models.length === 0 || models.includes(model), {
     path: ['models'],

@@ -32,6 +32,11 @@ export class AgentsDraft {
     return [...this.#next.values()].map(({ name }) => name);
   }
 
+  /** Every agent as it is to be, by id. */
+  get next(): ReadonlyMap<string, AgentDefinition> {
+    return this.#next;
+  }
+
   /** Checks the edited agents, and carries renames and deletions through to the others. */
   settle(rules: Rules): void {
     const idsByOldName = new Map([...this.saved].map(([id, row]) => [fold(row.definition.name), id]));

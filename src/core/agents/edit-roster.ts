@@ -25,7 +25,22 @@ export interface RosterDraft {
   roles: Map<string, Grants>;
   /** Add what was found wrong while reading the input, to have it reported with the rest. */
   problems: Problem[];
+  extensions: Extension[];
 }
+
+/** What another part of the product adds to an edit, to be saved with it or not at all. */
+export interface ExtensionPlan {
+  /** The names that agents' `tools` may list once this is saved, given those that they may list now. */
+  tools?(current: string[]): string[];
+  /** Checks it against the workspace as it is to be, adding to `rules.problems`. */
+  settle?(rules: Rules): void;
+  /** Asked once nothing is wrong. With none, `write` is not called. */
+  changes(): RosterChange[];
+  write(tx: Tx, author: Author): Promise<void>;
+}
+
+/** Runs in the transaction, after the edit and before any check, so it may await nothing but queries on `db`. */
+export type Extension = (db: Db, draft: RosterDraft) => Promise<ExtensionPlan>;
 
 type Edit = (draft: RosterDraft) => void;
 
@@ -34,18 +49,21 @@ async function plan(core: Core, db: Db, workspaceId: string, tools: string[], ed
   const agents = new AgentsDraft(stored.agents);
   const skills = new SkillsDraft(stored.skills);
   const savedRoles = new Map(Object.entries(stored.settings.roles ?? {}));
-  const draft: RosterDraft = { agents, skills, roles: new Map(savedRoles), problems: [] };
+  const draft: RosterDraft = { agents, skills, roles: new Map(savedRoles), problems: [], extensions: [] };
   edit(draft);
+  const extensions: ExtensionPlan[] = [];
+  for (const extension of draft.extensions) extensions.push(await extension(db, draft));
 
   const known = {
     agent: namesOf([...SYSTEM_AGENTS.map(({ name }) => name), ...agents.names()]),
     skill: namesOf(skills.names()),
     role: namesOf([...Object.keys(BUILT_IN_ROLES), ...draft.roles.keys()]),
-    tool: namesOf(tools),
+    tool: namesOf(extensions.reduce((names, extension) => extension.tools?.(names) ?? names, tools)),
   };
   const rules = new Rules(known, core.limits);
   skills.settle(rules);
   agents.settle(rules);
+  for (const extension of extensions) extension.settle?.(rules);
   const problems = [...draft.problems, ...rules.problems];
   if (problems.length > 0)
     throw new RosterError(problems.toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? '')));
@@ -54,7 +72,13 @@ async function plan(core: Core, db: Db, workspaceId: string, tools: string[], ed
     ([name, grants]) => changeBetween('role', name, savedRoles.get(name), grants) ?? [],
   );
   const [skillChanges, agentChanges] = [skills.changes(), agents.changes()];
-  const changes = [...roleChanges, ...skillChanges.values(), ...agentChanges.values()];
+  const extended = extensions.map((extension) => ({ extension, changes: extension.changes() }));
+  const changes = [
+    ...roleChanges,
+    ...skillChanges.values(),
+    ...agentChanges.values(),
+    ...extended.flatMap((one) => one.changes),
+  ];
 
   async function write(tx: Tx, author: Author): Promise<void> {
     if (roleChanges.length > 0) {
@@ -65,6 +89,7 @@ async function plan(core: Core, db: Db, workspaceId: string, tools: string[], ed
     }
     await skills.write(tx, workspaceId, author, skillChanges.keys());
     await agents.write(tx, workspaceId, author, agentChanges.keys());
+    for (const one of extended) if (one.changes.length > 0) await one.extension.write(tx, author);
     const summaries = changes.length > LISTED_CHANGES ? [summariseChanges(changes)] : changes.map(describeChange);
     for (const summary of summaries) await recordActivity(tx, workspaceId, author, summary);
   }

@@ -119,6 +119,14 @@ const READERS: Record<AgentField, Reader> = {
   transcriptMode: choice,
   output: unless(/^text$/i, json),
   audience,
+  sendSources: onOrOff,
+  voice: inheritable(text),
+  voiceModel: inheritable(model),
+  // Code is pasted into chat between backticks.
+  hook: unless(
+    /^(?:none)?$/i,
+    ifText((code) => code.replace(/^```(?:js|javascript)?\s([^]*)```$|^`+([^]*?)`+$/, '$1$2')),
+  ),
 };
 
 /** Puts keys and values into the spelling that a schema expects. A blank value becomes undefined: the default. */

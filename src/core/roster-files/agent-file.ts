@@ -3,13 +3,26 @@ import { AGENT_FIELDS, type AgentDefinition, agentDefinitionSchema } from '../ag
 import type { Problem } from '../agents/problems.ts';
 import { type Fields, keyOf, readAgent } from '../agents/typed-input.ts';
 import { readMarkdown, writeMarkdown } from './front-matter.ts';
+import { ROSTER_PARTS } from './parts.ts';
 
 const DEFAULTS = agentDefinitionSchema.parse({ name: 'defaults' });
+
+/** Takes the fields that are stored apart from the agent out of `fields`. */
+function takePartFields(fields: Fields): Fields {
+  const taken: Fields = {};
+  for (const [key, value] of Object.entries(fields)) {
+    const field = ROSTER_PARTS.find(({ agentField }) => agentField && keyOf(agentField) === keyOf(key))?.agentField;
+    if (!field || field in taken) continue;
+    taken[field] = value;
+    delete fields[key];
+  }
+  return taken;
+}
 
 export async function readAgentFile(
   file: string,
   bytes: Uint8Array,
-): Promise<{ definition?: AgentDefinition; problems: Problem[] }> {
+): Promise<{ definition?: AgentDefinition; partFields: Fields; problems: Problem[] }> {
   const { fields, body, problems } = await readMarkdown(bytes);
   if (body && Object.keys(fields ?? {}).some((key) => keyOf(key) === 'instructions')) {
     problems.push({
@@ -17,9 +30,11 @@ export async function readAgentFile(
       message: 'These are given both as a field and as the body. Keep the body.',
     });
   }
+  const partFields = takePartFields(fields ?? {});
   const agent = fields && readAgent(body ? { ...fields, instructions: body } : fields);
   return {
     definition: agent?.definition,
+    partFields,
     problems: [...problems, ...(agent?.problems ?? [])].map((problem) => ({ ...problem, file })),
   };
 }
@@ -30,7 +45,7 @@ export function writeAudience(audience: Audience): Fields | 'everyone' {
 }
 
 /** Leaves out what is at its default, so that the file reads like one written by hand. */
-export function writeAgentFile(agent: AgentDefinition): string {
+export function writeAgentFile(agent: AgentDefinition, partFields: Fields = {}): string {
   const brief = (attached: AgentDefinition['skills']) => attached.map((one) => (one.enabled ? one.name : one));
   const values = {
     ...agent,
@@ -40,5 +55,8 @@ export function writeAgentFile(agent: AgentDefinition): string {
   };
   const isSet = (field: keyof AgentDefinition) => JSON.stringify(agent[field]) !== JSON.stringify(DEFAULTS[field]);
   const fields = AGENT_FIELDS.filter((field) => field === 'name' || (field !== 'instructions' && isSet(field)));
-  return writeMarkdown(Object.fromEntries(fields.map((field) => [field, values[field]])), agent.instructions);
+  return writeMarkdown(
+    { ...Object.fromEntries(fields.map((field) => [field, values[field]])), ...partFields },
+    agent.instructions,
+  );
 }

@@ -1,22 +1,24 @@
 import type { RosterChange } from '../agents/changes.ts';
-import { editRoster, type RosterDraft } from '../agents/edit-roster.ts';
+import { type Extension, editRoster, type RosterDraft } from '../agents/edit-roster.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { newId } from '../ids.ts';
 import { fold } from '../text.ts';
 import type { Author } from '../workspaces/activity.ts';
 import { Folder } from './folder.ts';
+import { ROSTER_PARTS } from './parts.ts';
 import { PARTS, type RosterFiles, readRoster } from './read-roster.ts';
 
 export interface ApplyOptions {
   /** Only say what would change. */
   dryRun?: boolean;
-  /** Delete the agents and skills that the folder does not hold. */
+  /** Delete whatever the folder does not hold. */
   prune?: boolean;
 }
 
-function layOver(draft: RosterDraft, files: RosterFiles, prune: boolean): void {
-  draft.problems = files.problems;
+function layOver(draft: RosterDraft, files: RosterFiles, extensions: Extension[], prune: boolean): void {
+  draft.problems = [...files.problems];
+  draft.extensions = extensions;
   for (const [name, grants] of files.roles) draft.roles.set(name, grants);
 
   if (prune) for (const name of draft.skills.names()) draft.skills.remove(name);
@@ -40,10 +42,31 @@ export async function applyRoster(
 ): Promise<RosterChange[]> {
   const folder = new Folder(dir, core.limits);
   // Pruning to match a mistyped path would delete everything.
-  if (Object.values(PARTS).every((part) => folder.find(part).length === 0)) {
+  const patterns = [...Object.values(PARTS), ...ROSTER_PARTS.flatMap(({ pattern }) => pattern ?? [])];
+  if (patterns.every((pattern) => folder.find(pattern).length === 0)) {
     const message = `${dir} is not a roster folder: it has no agents/ or skills/ in it. Give the folder that holds them.`;
     throw new CrewcallError('INVALID_INPUT', message);
   }
   const files = await readRoster(folder, core.limits);
-  return editRoster(core, workspaceId, author, (draft) => layOver(draft, files, prune), { dryRun });
+  const extensions: Extension[] = [];
+  for (const part of ROSTER_PARTS) {
+    const { pattern, agentField } = part;
+    const agentValues = agentField
+      ? files.agents.map(({ file, definition, partFields }) => ({
+          file,
+          agentName: definition.name,
+          value: partFields[agentField],
+        }))
+      : [];
+    const read = await part.read({
+      core,
+      workspaceId,
+      files: pattern ? folder.read(pattern) : new Map(),
+      agentValues,
+      prune,
+    });
+    files.problems = files.problems.concat(read.problems);
+    extensions.push(read.plan);
+  }
+  return editRoster(core, workspaceId, author, (draft) => layOver(draft, files, extensions, prune), { dryRun });
 }

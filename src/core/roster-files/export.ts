@@ -3,19 +3,22 @@ import { dirname, join, posix } from 'node:path';
 import { readSkillContent, readSkillDocument } from '../../store/queries/skills.ts';
 import type { SkillSummary } from '../../store/queries/workspaces.ts';
 import type { Db } from '../../store/store.ts';
+import type { Fields } from '../agents/typed-input.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError, messageOf } from '../errors.ts';
 import type { SkillFolder } from '../skills/skill.ts';
 import { fold, headOf } from '../text.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { writeAgentFile, writeAudience } from './agent-file.ts';
 import { Folder } from './folder.ts';
 import { writeMarkdown, writeYaml } from './front-matter.ts';
+import { ROSTER_PARTS } from './parts.ts';
 import { PARTS, readRoster } from './read-roster.ts';
 
 export interface Exported {
   agents: number;
   skills: number;
-  /** Files in the folder for agents, skills or documents that the workspace does not have. `prune` deletes them. */
+  /** Files in the folder for things that the workspace does not have. `prune` deletes them. */
   leftovers: string[];
 }
 
@@ -61,6 +64,36 @@ async function writeSkill(db: Db, root: string, file: string, skill: SkillSummar
   return pathsOf({ file, content });
 }
 
+/** Adds the parts' leftovers to `stale`, and returns their fields for agents' files, by the agent's id. */
+async function writeParts(
+  core: Core,
+  workspace: Workspace,
+  dir: string,
+  folder: Folder,
+  stale: Set<string>,
+): Promise<Map<string, Fields>> {
+  const partFields = new Map<string, Fields>();
+  for (const part of ROSTER_PARTS) {
+    const { pattern, agentField } = part;
+    const paths = pattern ? folder.list(pattern).map(({ path }) => path) : [];
+    for (const path of paths) stale.add(path);
+    await part.export({
+      core,
+      workspace,
+      paths,
+      read: () => (pattern ? folder.read(pattern) : new Map()),
+      write(path, content) {
+        write(dir, path, content);
+        stale.delete(path);
+      },
+      setAgentValue(agentId, value) {
+        if (agentField) partFields.set(agentId, { ...partFields.get(agentId), [agentField]: value });
+      },
+    });
+  }
+  return partFields;
+}
+
 function openFolder(core: Core, dir: string): Folder {
   try {
     mkdirSync(dir, { recursive: true });
@@ -77,22 +110,26 @@ export async function exportRoster(
   dir: string,
   { prune = false }: { prune?: boolean } = {},
 ): Promise<Exported> {
-  const { roster, skills, settings } = await core.workspaces.get(workspaceId);
+  const workspace = await core.workspaces.get(workspaceId);
+  const { roster, skills, settings } = workspace;
   const folder = openFolder(core, dir);
   const present = await readRoster(folder, core.limits);
   const stale = new Set([...present.agents.map(({ file }) => file), ...present.skills.flatMap(pathsOf)]);
   const nameOf = (part: keyof typeof PARTS, usual: string = part) => folder.find(PARTS[part])[0] ?? usual;
   mkdirSync(join(dir, nameOf('agents')), { recursive: true });
+  const partFields = await writeParts(core, workspace, dir, folder, stale);
 
   const agents = roster.agents.filter((agent) => !agent.isSystem).sort((a, b) => (a.name < b.name ? -1 : 1));
   const agentFiles = new Map(present.agents.map((one) => [fold(one.definition.name), one]));
   for (const agent of agents) {
     const known = agentFiles.get(fold(agent.name));
     const file = known?.file ?? freePath(dir, agent.name, (slug) => `${nameOf('agents')}/${slug}.md`);
-    const text = writeAgentFile(agent);
+    const text = writeAgentFile(agent, partFields.get(agent.id));
     // A file that already says the same keeps its comments and layout.
     const isCurrent =
-      known && writeAgentFile(known.definition) === text && !present.problems.some((one) => one.file === file);
+      known &&
+      writeAgentFile(known.definition, known.partFields) === text &&
+      !present.problems.some((one) => one.file === file);
     if (!isCurrent) write(dir, file, text);
     stale.delete(file);
   }

@@ -6,6 +6,11 @@ import type { Limits } from '../limits.ts';
 import { type Files, isClutter } from '../skills/read-skills.ts';
 import { SizeBudget } from '../skills/size-budget.ts';
 
+interface Listed {
+  path: string;
+  bytes: number;
+}
+
 /**
  * Reads the parts of a roster folder, within one size limit. It reads synchronously, which is several times quicker
  * for thousands of small files and blocks only the operator's command.
@@ -32,13 +37,19 @@ export class Folder {
     return this.#names.filter((name) => pattern.test(name) && !isClutter(name));
   }
 
-  /** All files at or under the names that match. Sizes are checked before anything is read. */
-  read(pattern: RegExp): Files {
-    const paths = this.find(pattern).flatMap((name) => this.#list(name, []));
-    return new Map(paths.map((path) => [path, this.#attempt(path, () => readFileSync(join(this.#root, path)))]));
+  /** All files at or under the names that match. */
+  list(pattern: RegExp): Listed[] {
+    return this.find(pattern).flatMap((name) => this.#list(name, []));
   }
 
-  #list(path: string, ancestors: string[]): string[] {
+  /** Sizes are checked before anything is read. */
+  read(pattern: RegExp): Files {
+    const listed = this.list(pattern);
+    for (const { path, bytes } of listed) this.#budget.take(path, bytes);
+    return new Map(listed.map(({ path }) => [path, this.#attempt(path, () => readFileSync(join(this.#root, path)))]));
+  }
+
+  #list(path: string, ancestors: string[]): Listed[] {
     const real = this.#attempt(path, () => realpathSync.native(join(this.#root, path)));
     if (!real.startsWith(join(this.#root, sep)) || ancestors.includes(real)) {
       const message = 'This link leads outside the folder, or in a circle. Put a copy in its place.';
@@ -51,8 +62,7 @@ export class Folder {
         .filter((name) => !isClutter(name))
         .flatMap((name) => this.#list(`${path}/${name}`, [...ancestors, real]));
     }
-    this.#budget.take(path, stats.size);
-    return stats.isFile() ? [path] : [];
+    return stats.isFile() ? [{ path, bytes: stats.size }] : [];
   }
 
   #attempt<Result>(file: string, work: () => Result): Result {

@@ -2,6 +2,7 @@ import type { Grants } from '../access/roles.ts';
 import type { AgentDefinition } from '../agents/definition.ts';
 import { type Problem, RosterError } from '../agents/problems.ts';
 import { tooMany } from '../agents/rules.ts';
+import type { Fields } from '../agents/typed-input.ts';
 import type { Limits } from '../limits.ts';
 import { type Files, isManifest, readSkills } from '../skills/read-skills.ts';
 import type { SkillFolder } from '../skills/skill.ts';
@@ -9,7 +10,7 @@ import { readAgentFile } from './agent-file.ts';
 import type { Folder } from './folder.ts';
 import { readRolesFile } from './roles-file.ts';
 
-/** The parts of a roster folder. Anything else at its top is left alone. */
+/** With `ROSTER_PARTS`, what a roster folder holds. Anything else at its top is left alone. */
 export const PARTS = { agents: /^agents$/i, skills: /^skills$/i, roles: /^roles\.ya?ml$/i };
 
 const MARKDOWN = /\.(?:md|markdown)$/i;
@@ -18,7 +19,7 @@ const README = /\/readme(?:\.\w+)?$/i;
 const MISNAMED = /\.(?:md|txt|ya?ml|json|rtf|docx?|zip|skill)$/i;
 
 export interface RosterFiles {
-  agents: { file: string; definition: AgentDefinition }[];
+  agents: { file: string; definition: AgentDefinition; partFields: Fields }[];
   skills: SkillFolder[];
   roles: Map<string, Grants>;
   problems: Problem[];
@@ -38,8 +39,8 @@ async function readAgents(files: Files, limits: Limits): Promise<Pick<RosterFile
   );
   const agents: RosterFiles['agents'] = [];
   for (const [file, bytes] of markdown) {
-    const { definition, problems: found } = await readAgentFile(file, bytes);
-    if (definition) agents.push({ file, definition });
+    const { definition, partFields, problems: found } = await readAgentFile(file, bytes);
+    if (definition) agents.push({ file, definition, partFields });
     problems.push(...found);
   }
   return { agents, problems };
