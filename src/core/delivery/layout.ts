@@ -13,6 +13,15 @@ export type Item = { slot: string } & (
   | { file: RunView['files'][number] }
 );
 
+interface Setting {
+  /** The progress message has been posted. */
+  hasProgress: boolean;
+  publicUrl: string | undefined;
+}
+
+const consoleLink = ({ id }: RunView, publicUrl: string | undefined): Card =>
+  publicUrl ? [{ type: 'link', label: 'Open in the console', url: `${publicUrl}/runs/${id}` }] : [];
+
 const asQuote = (text: string): string => text.trim().replace(/^/gm, '> ');
 
 function stepText(view: RunView, step: Step): string {
@@ -42,12 +51,15 @@ export function chatText(view: RunView): string {
   return (view.steps.map((step) => stepText(view, step)).join('') + closingText(view)).trim();
 }
 
-function backgroundItems(view: RunView, hasProgress: boolean): Item[] {
+function backgroundItems(view: RunView, { hasProgress, publicUrl }: Setting): Item[] {
   const items: Item[] = view.questions.map((text, index) => ({ slot: `question${index}`, text, isGrowing: false }));
   if (view.status === 'completed') items.push({ slot: ANSWER_SLOT, text: resultText(view), isGrowing: false });
   if (view.status === 'failed') items.push({ slot: 'failure', card: failureCard(view) });
   items.push(...fileItems(view));
-  const progress = { slot: PROGRESS_SLOT, card: statusCard(view) };
+  const progress = {
+    slot: PROGRESS_SLOT,
+    card: [...statusCard(view, { isSigned: true }), ...consoleLink(view, publicUrl)],
+  };
   // It stands first in the thread; but once it is there, its edits give way to the messages that people wait for.
   return hasProgress ? [...items, progress] : [progress, ...items];
 }
@@ -63,8 +75,8 @@ function offerItem({ offerId, agentName, request, isTaken }: RunView['offers'][n
 }
 
 /** The messages that should show a run, in the order to send them. */
-export function layOut(view: RunView, hasProgress: boolean): Item[] {
-  if (view.kind === 'background') return backgroundItems(view, hasProgress);
+export function layOut(view: RunView, setting: Setting): Item[] {
+  if (view.kind === 'background') return backgroundItems(view, setting);
   const aside = asideBlocks(view);
   return [
     { slot: ANSWER_SLOT, text: chatText(view), isGrowing: true },

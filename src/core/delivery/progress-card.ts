@@ -119,10 +119,14 @@ function footer(view: RunView): string {
     .join(' · ');
 }
 
-/** The message that a background run keeps up to date. */
-export function statusCard(view: RunView): Card {
+/** The message that a background run keeps up to date. One that `isSigned` by its agent need not name it again. */
+export function statusCard(view: RunView, { isSigned = false } = {}): Card {
   const done = view.plan.filter((task) => task.status === 'done').length;
-  const heading = [view.agent?.name, STATUS_WORDS[view.status], view.plan.length > 0 && `${done}/${view.plan.length}`];
+  const heading = [
+    isSigned ? undefined : view.agent?.name,
+    STATUS_WORDS[view.status],
+    view.plan.length > 0 && `${done}/${view.plan.length}`,
+  ];
   const cancel: CardBlock = {
     type: 'buttons',
     buttons: [{ label: 'Cancel', action: `cancel ${view.id}`, style: 'danger' }],

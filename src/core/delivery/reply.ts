@@ -130,7 +130,7 @@ export class Reply {
   }
 
   async #reconcile(): Promise<void> {
-    const { view, cancel, root } = this.#lease;
+    const { core, view, cancel, root } = this.#lease;
     const posts = this.#posts;
     const surface = this.#surface;
     const isFinal = this.#isSettling;
@@ -144,7 +144,8 @@ export class Reply {
     if (needsPlaceholder && !isFinal) await posts.holdPlace(`${ANSWER_SLOT}.0`, view.agent);
 
     const target = { posts, surface, persona: view.agent, sizeShare: this.#sizeShare };
-    for (const item of layOut(view, (await posts.find(PROGRESS_SLOT)) !== undefined)) {
+    const hasProgress = (await posts.find(PROGRESS_SLOT)) !== undefined;
+    for (const item of layOut(view, { hasProgress, publicUrl: core.publicUrl })) {
       if ('text' in item) {
         await writeText(target, item.slot, item.text, isFinal || !item.isGrowing);
         continue;
