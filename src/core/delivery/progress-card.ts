@@ -11,9 +11,9 @@ const SPECIALISTS_SHOWN = 6;
 const CALLS_SHOWN = 4;
 const APPROVALS_SHOWN = 5;
 const NOTES_CHARS = 900;
-const NEAR_LIMIT = 0.8;
+export const NEAR_LIMIT = 0.8;
 
-const STATUS_WORDS: Record<RunStatus, string> = {
+export const STATUS_WORDS: Record<RunStatus, string> = {
   queued: 'Queued',
   routing: 'Choosing an agent',
   running: 'Working',
@@ -29,7 +29,7 @@ export const isShown = (view: RunView, step: ToolStep): boolean => step.isVisibl
 
 export const describeCall = ({ name, input }: ToolStep): string => oneLine(`${name} ${JSON.stringify(input)}`, 120);
 
-function formatDuration(ms: number): string {
+export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }

@@ -10,8 +10,8 @@ import { derivedId } from '../ids.ts';
 import { formatMicros, toMicros, toUsd } from '../money.ts';
 import type { Card } from '../ports/cards.ts';
 import type { Caller } from '../ports/commands.ts';
+import { loadView } from './load-view.ts';
 import { newRun } from './new-run.ts';
-import { loadView } from './view.ts';
 
 /** Double, but by enough to be of use. */
 const raised = (limitMicros: number): number => Math.max(limitMicros * 2, limitMicros + toMicros(1));

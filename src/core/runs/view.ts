@@ -1,6 +1,4 @@
-import { eventsOf } from '../../store/queries/run-log.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
-import type { Db } from '../../store/store.ts';
 import type { Refusal } from '../access/eligibility.ts';
 import type { AgentDefinition } from '../agents/definition.ts';
 import type { RunKind } from '../ports/queue.ts';
@@ -47,7 +45,7 @@ export interface RunView {
   canRaiseLimit: boolean;
 }
 
-export function initialView(run: RunRow): RunView {
+export function initialView(run: Pick<RunRow, 'id' | 'kind' | 'agentName' | 'limitMicros' | 'options'>): RunView {
   return {
     id: run.id,
     kind: run.kind,
@@ -142,7 +140,3 @@ function changesOf(view: RunView, event: RunEvent): Partial<RunView> {
 }
 
 export const applyEvent = (view: RunView, event: RunEvent): RunView => ({ ...view, ...changesOf(view, event) });
-
-export async function loadView(db: Db, run: RunRow): Promise<RunView> {
-  return (await eventsOf(db, run.id)).flat().reduce(applyEvent, initialView(run));
-}
