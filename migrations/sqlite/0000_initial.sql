@@ -51,6 +51,67 @@ CREATE TABLE `sessions` (
 );
 --> statement-breakpoint
 CREATE INDEX `sessions_by_conversation` ON `sessions` (`conversation`,`created_at`);--> statement-breakpoint
+CREATE TABLE `knowledge_documents` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`name` text NOT NULL,
+	`folded_name` text NOT NULL,
+	`digest` text NOT NULL,
+	`size_bytes` integer NOT NULL,
+	`passages` integer NOT NULL,
+	`added_at` integer NOT NULL,
+	`bytes` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `knowledge_documents_by_name` ON `knowledge_documents` (`folder_id`,`folded_name`);--> statement-breakpoint
+CREATE INDEX `knowledge_documents_by_time` ON `knowledge_documents` (`folder_id`,`added_at`);--> statement-breakpoint
+CREATE TABLE `knowledge_folders` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`description` text NOT NULL,
+	`audience` text NOT NULL,
+	`documents` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `knowledge_folders_by_workspace` ON `knowledge_folders` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `knowledge_passages` (
+	`document_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`workspace_id` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`serial` integer NOT NULL,
+	`place` text NOT NULL,
+	`text` text NOT NULL,
+	`terms` text NOT NULL,
+	PRIMARY KEY(`document_id`, `position`)
+);
+--> statement-breakpoint
+CREATE INDEX `knowledge_passages_by_serial` ON `knowledge_passages` (`serial`,`folder_id`);--> statement-breakpoint
+CREATE TABLE `knowledge_sources` (
+	`run_id` text NOT NULL,
+	`key` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	`folder` text NOT NULL,
+	`document` text NOT NULL,
+	`place` text NOT NULL,
+	PRIMARY KEY(`run_id`, `key`)
+);
+--> statement-breakpoint
+CREATE TABLE `memory_notes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`agent_id` text NOT NULL,
+	`place` text NOT NULL,
+	`author_id` text NOT NULL,
+	`author_name` text NOT NULL,
+	`text` text NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `memory_notes_by_place` ON `memory_notes` (`place`,`agent_id`);--> statement-breakpoint
+CREATE INDEX `memory_notes_by_author` ON `memory_notes` (`author_id`);--> statement-breakpoint
 CREATE TABLE `agents` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
