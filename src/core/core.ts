@@ -4,6 +4,7 @@ import type { Store } from '../store/store.ts';
 import type { Limits, Timings } from './limits.ts';
 import type { Platform } from './ports/inbound.ts';
 import type { Models } from './ports/models.ts';
+import type { Outside } from './ports/outside.ts';
 import type { Queue } from './ports/queue.ts';
 import type { Surface, ViewSurface } from './ports/surface.ts';
 import type { Secrets } from './secrets.ts';
@@ -16,6 +17,7 @@ export interface Core {
   store: Store;
   workspaces: Workspaces;
   models: Models;
+  outside: Outside;
   queue: Queue;
   signals: Signals;
   secrets: Secrets;
