@@ -28,10 +28,7 @@ export const agentNames = (call: Call): string[] => visibleAgents(call).map(({ n
 
 export function lookUpAgent(call: Call, reference: string): Agent | undefined {
   const { roster } = call.workspace;
-  // A system agent's id is a plain word, which a workspace may well use as a name.
-  const named = roster.byId(reference)?.isSystem ? roster.byName(reference) : undefined;
-  const agent =
-    named ?? roster.find(reference) ?? roster.byTrigger(`/${reference}`) ?? roster.byTrigger(`#${reference}`);
+  const agent = roster.find(reference) ?? roster.byTrigger(`/${reference}`) ?? roster.byTrigger(`#${reference}`);
   return agent && maySee(call, agent) ? agent : undefined;
 }
 

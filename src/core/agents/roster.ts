@@ -50,7 +50,7 @@ export class Roster {
     const text = reference.trim();
     const handle = text.startsWith('@') ? text : `@${text}`;
     return (
-      this.byId(text) ?? this.byName(text) ?? this.byTrigger(text) ?? this.byTrigger(handle) ?? this.byFirstName(handle)
+      this.byName(text) ?? this.byId(text) ?? this.byTrigger(text) ?? this.byTrigger(handle) ?? this.byFirstName(handle)
     );
   }
 

@@ -61,6 +61,7 @@ export async function applyRoster(
     const read = await part.read({
       core,
       workspaceId,
+      dir: folder.root,
       files: pattern ? folder.read(pattern) : new Map(),
       agentValues,
       prune,

@@ -16,14 +16,14 @@ interface Listed {
  * for thousands of small files and blocks only the operator's command.
  */
 export class Folder {
-  readonly #root: string;
+  readonly root: string;
   readonly #names: string[];
   readonly #budget: SizeBudget;
 
   constructor(path: string, limits: Limits) {
     try {
-      this.#root = realpathSync.native(path);
-      this.#names = readdirSync(this.#root).sort();
+      this.root = realpathSync.native(path);
+      this.#names = readdirSync(this.root).sort();
     } catch (cause) {
       throw new CrewcallError('INVALID_INPUT', `${path} is not a folder that can be read: ${messageOf(cause)}`, {
         cause,
@@ -46,12 +46,12 @@ export class Folder {
   read(pattern: RegExp): Files {
     const listed = this.list(pattern);
     for (const { path, bytes } of listed) this.#budget.take(path, bytes);
-    return new Map(listed.map(({ path }) => [path, this.#attempt(path, () => readFileSync(join(this.#root, path)))]));
+    return new Map(listed.map(({ path }) => [path, this.#attempt(path, () => readFileSync(join(this.root, path)))]));
   }
 
   #list(path: string, ancestors: string[]): Listed[] {
-    const real = this.#attempt(path, () => realpathSync.native(join(this.#root, path)));
-    if (!real.startsWith(join(this.#root, sep)) || ancestors.includes(real)) {
+    const real = this.#attempt(path, () => realpathSync.native(join(this.root, path)));
+    if (!real.startsWith(join(this.root, sep)) || ancestors.includes(real)) {
       const message = 'This link leads outside the folder, or in a circle. Put a copy in its place.';
       throw new RosterError([{ file: path, message }]);
     }

@@ -14,6 +14,8 @@ export interface AgentValue {
 export interface PartInput {
   core: Core;
   workspaceId: string;
+  /** The roster folder's real path. */
+  dir: string;
   /** By path from the top of the roster folder. Empty when the folder lacks the part. */
   files: Files;
   agentValues: AgentValue[];

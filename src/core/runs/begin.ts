@@ -77,7 +77,7 @@ export async function begin(job: Job): Promise<AgentRun | StockAnswer> {
   const modelId = row.options.model ?? (tier?.level === 1 ? tier.modelId : usualId);
   const model = await core.models.resolve(asker.workspace.modelAccess, modelId);
   const opening = await openingFor(job, { asker, session, row, history, model });
-  const { run, change } = prepareRun(job, { row, asker, agent, model, depth: 0, opening });
+  const { run, change } = await prepareRun(job, { row, asker, agent, model, depth: 0, opening });
   const started = { status: 'running', model: model.id, setup: run.row.setup, tier: tier?.level ?? null } as const;
   await lease.commit(
     together(change, { events: [startedEvent(agent, run.row)], save: (tx) => updateRun(tx, row.id, started) }),
