@@ -1,11 +1,12 @@
 #!/usr/bin/env node
+import { dispatch } from './cli/dispatch.ts';
 import { loadEnvFile } from './cli/env-file.ts';
-import { exit, reportFailure } from './cli/exit.ts';
-import { createProgram } from './cli/program.ts';
+import { exit, reportFailure, tolerateClosedPipes } from './cli/exit.ts';
 
+tolerateClosedPipes();
 try {
-  await loadEnvFile();
-  await createProgram().parseAsync();
+  loadEnvFile();
+  await dispatch(process.argv.slice(2));
 } catch (error) {
   reportFailure(error);
 }

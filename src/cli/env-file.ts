@@ -1,19 +1,48 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { isDeepStrictEqual, parseEnv } from 'node:util';
 import { CrewcallError, messageOf } from '../core/errors.ts';
 
 export const ENV_FILE = '.env';
 
-export async function readEnvFile(): Promise<string> {
-  if (!existsSync(ENV_FILE)) return '';
+/** What the process was started with, and so what the file cannot change. */
+export const overriddenNames: ReadonlySet<string> = new Set(Object.keys(process.env));
+
+function readEnvFile(path: string): string {
+  if (!existsSync(path)) return '';
   try {
-    return new TextDecoder().decode(readFileSync(ENV_FILE));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (cause) {
-    throw new CrewcallError('INVALID_INPUT', `Cannot read ${ENV_FILE}: ${messageOf(cause)}.`, { cause });
+    const message = `Cannot read ${path}: ${messageOf(cause)}. It must be a readable file, saved as UTF-8.`;
+    throw new CrewcallError('INVALID_INPUT', message, { cause });
   }
 }
 
 /** Adds the working folder's `.env` to the environment, whose own values win. */
-export async function loadEnvFile(): Promise<void> {
-  for (const [name, value] of Object.entries(parseEnv(await readEnvFile()))) process.env[name] ??= value;
+export function loadEnvFile(): void {
+  for (const [name, value] of Object.entries(parseEnv(readEnvFile(ENV_FILE)))) process.env[name] ??= value;
+}
+
+function lineFor(name: string, value: string): string {
+  const quote = /^[\w.,:/~@+=-]*$/.test(value) ? '' : (["'", '"', '`'].find((mark) => !value.includes(mark)) ?? '');
+  return `${name}=${quote}${value}${quote}`;
+}
+
+/** Sets these variables, keeps all else that the file holds, and leaves it readable by its owner alone. */
+export function saveToEnvFile(values: Record<string, string>, file = ENV_FILE): void {
+  const before = readEnvFile(file);
+  const lineEnd = before.includes('\r\n') ? '\r\n' : '\n';
+  let text = before && !before.endsWith('\n') ? before + lineEnd : before;
+  for (const [name, value] of Object.entries(values)) {
+    const present = new RegExp(`^([ \\t]*(?:export[ \\t]+)?)${name}[ \\t]*=.*`, 'gm');
+    const line = lineFor(name, value);
+    text = text.search(present) < 0 ? text + line + lineEnd : text.replace(present, (_, lead: string) => lead + line);
+  }
+  if (!isDeepStrictEqual({ ...parseEnv(text) }, { ...parseEnv(before), ...values })) {
+    const names = Object.keys(values).join(', ');
+    throw new CrewcallError('INVALID_INPUT', `${file} would not read back the same. Set ${names} in it by hand.`);
+  }
+  const path = existsSync(file) ? realpathSync(file) : file;
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  renameSync(draft, path);
 }

@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { actorAt } from '../../core/access/actor.ts';
+import type { Core } from '../../core/core.ts';
+import { newId } from '../../core/ids.ts';
+import type { Caller } from '../../core/ports/commands.ts';
+import type { Address, FileRef, IncomingMessage } from '../../core/ports/inbound.ts';
+import type { Models } from '../../core/ports/models.ts';
+import { cancelIfLive } from '../../core/runs/cancel.ts';
+import { loadView } from '../../core/runs/load-view.ts';
+import type { RunView } from '../../core/runs/view.ts';
+import { pause } from '../../core/wait.ts';
+import { openInboxRows } from '../../store/queries/inbox.ts';
+import { dueRuns, findRun } from '../../store/queries/runs.ts';
+import { hasBeenSetUp } from '../../store/queries/workspaces.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import { Display } from './display.ts';
+import type { Screen } from './screen.ts';
+import { createTerminalSurface } from './surface.ts';
+
+/** The operator's conversation for one command: it shows the runs that this process works, and knows when they rest. */
+export class Terminal {
+  readonly core: Core;
+  readonly screen: Screen;
+  readonly display: Display;
+  readonly #realModels: Models;
+  #address: Address;
+  /** Whether each run seen is ours. This process also records the end of runs that another terminal left behind. */
+  readonly #isOurs = new Map<string, Promise<boolean>>();
+
+  /** `realModels` differ from the core's only during the demo. */
+  constructor(core: Core, workspaceId: string, screen: Screen, realModels: Models) {
+    this.#realModels = realModels;
+    this.core = core;
+    this.screen = screen;
+    this.display = new Display(screen);
+    const place = { platform: 'terminal', installation: workspaceId, channel: 'terminal' } as const;
+    this.#address = { ...place, thread: newId('t'), user: 'operator', isDirect: true };
+    core.surfaces.set(
+      'terminal',
+      createTerminalSurface((card) => this.display.card(card)),
+    );
+    core.signals.on('handled', (_key, runId) => void (runId && this.#owns(runId)));
+    core.signals.on('view', (view) => void this.#show(view));
+  }
+
+  message(text: string, files: FileRef[] = []): IncomingMessage {
+    return { address: this.#address, id: newId('m'), addressed: true, text, files };
+  }
+
+  /** What is typed next begins a new conversation, rather than following up on this one. */
+  startAfresh(): void {
+    this.#address = { ...this.#address, thread: newId('t') };
+  }
+
+  async caller(message = this.message('')): Promise<Caller> {
+    const workspace = await this.core.workspaces.get(message.address.installation);
+    return { workspace, message, actor: await actorAt(this.core, workspace, message.address) };
+  }
+
+  /** The demo model would pass any key, so no operation meets it. Once one has saved a key, the demo is over. */
+  async withRealModels<Result>(work: (core: Core) => Promise<Result>): Promise<Result> {
+    const result = await work({ ...this.core, models: this.#realModels });
+    if (await hasBeenSetUp(this.core.store.db)) this.core.models = this.#realModels;
+    return result;
+  }
+
+  /** Oldest first. */
+  async runs(): Promise<RunRow[]> {
+    const rows: RunRow[] = [];
+    for (const [id, isOurs] of this.#isOurs) {
+      const row = (await isOurs) && (await findRun(this.core.store.db, id));
+      if (row) rows.push(row);
+    }
+    return rows;
+  }
+
+  async unfinished(): Promise<RunRow[]> {
+    return (await this.runs()).filter((run) => run.endedAt === null);
+  }
+
+  /** Resolves once every request has ended or waits for a person, and all of that has been shown. */
+  async untilResting(): Promise<void> {
+    while (await this.#isBusy()) await this.#change();
+    this.display.flush();
+  }
+
+  /** Resolves once every request has ended. */
+  async untilDone(): Promise<void> {
+    while (await this.hasWork()) await this.#change();
+    this.display.flush();
+  }
+
+  async hasWork(): Promise<boolean> {
+    return (await this.#isBusy()) || (await this.unfinished()).length > 0;
+  }
+
+  /** Cancels every run, and any that a request on its way still becomes. */
+  async stopAll(): Promise<void> {
+    while (await this.hasWork()) {
+      for (const run of await this.unfinished()) if (!run.cancel) await cancelIfLive(this.core, run);
+      await this.#change();
+    }
+    this.display.flush();
+  }
+
+  viewOf(run: RunRow): Promise<RunView> {
+    return loadView(this.core.store.db, run);
+  }
+
+  async #show(view: RunView): Promise<void> {
+    if (await this.#owns(view.id)) this.display.view(view);
+  }
+
+  #owns(runId: string): Promise<boolean> {
+    const isOurs =
+      this.#isOurs.get(runId) ??
+      findRun(this.core.store.db, runId).then((run) => {
+        if (run?.pinnedTo !== this.core.processId) return false;
+        // A continued run lives in the conversation that it began in, which is where answers to it must go.
+        this.#address = run.message.address;
+        return true;
+      });
+    this.#isOurs.set(runId, isOurs);
+    return isOurs;
+  }
+
+  async #isBusy(): Promise<boolean> {
+    const { store, processId } = this.core;
+    const hasRows = async () => (await openInboxRows(store.db)).some(({ owner }) => owner === processId);
+    const hasRuns = async () => (await dueRuns(store.db)).some(({ pinnedTo }) => pinnedTo === processId);
+    // A row becomes a run, and a run that ends can give back a row that it never read.
+    return (await hasRows()) || (await hasRuns()) || hasRows();
+  }
+
+  /** Signals save the wait; the poll finds what another process changed. */
+  async #change(): Promise<void> {
+    const { signals, timings } = this.core;
+    const done = new AbortController();
+    const { signal } = done;
+    const signalled = ['handled', 'released'].map((name) => once(signals, name, { signal }));
+    await Promise.race([...signalled, pause(timings.heartbeatMs, signal)]);
+    done.abort();
+  }
+}
