@@ -213,6 +213,11 @@ CREATE TABLE `skills` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `skills_by_name` ON `skills` (`workspace_id`,`name`);--> statement-breakpoint
+CREATE TABLE `holds` (
+	`name` text PRIMARY KEY NOT NULL,
+	`owner` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `ledger` (
 	`root_id` text NOT NULL,
 	`position` integer NOT NULL,

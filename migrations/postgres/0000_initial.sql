@@ -1,0 +1,420 @@
+CREATE TABLE "approvals" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"root_id" text NOT NULL,
+	"agent_name" text NOT NULL,
+	"tool_name" text NOT NULL,
+	"input" text NOT NULL,
+	"state" text NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "auth_sessions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"created_at" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"user_id" text NOT NULL,
+	"token" text NOT NULL,
+	"expires_at" bigint NOT NULL,
+	"ip_address" text,
+	"user_agent" text
+);
+--> statement-breakpoint
+CREATE TABLE "auth_users" (
+	"id" text PRIMARY KEY NOT NULL,
+	"created_at" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"name" text NOT NULL,
+	"email" text NOT NULL,
+	"email_verified" integer NOT NULL,
+	"image" text,
+	"workspace_id" text NOT NULL,
+	"account_id" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "auth_verifications" (
+	"id" text PRIMARY KEY NOT NULL,
+	"created_at" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"identifier" text NOT NULL,
+	"value" text NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "credentials" (
+	"id" text PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"hash" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	"account_id" text NOT NULL,
+	"name" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"expires_at" bigint,
+	"used_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "uploads" (
+	"id" text PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"bytes" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "inbox" (
+	"key" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"platform" text NOT NULL,
+	"conversation" text NOT NULL,
+	"task" text,
+	"owner" text,
+	"steers_run_id" text,
+	"received_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "offers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"agent_id" text NOT NULL,
+	"run_id" text,
+	"message" text NOT NULL,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"conversation" text NOT NULL,
+	"title" text NOT NULL,
+	"asker_user" text NOT NULL,
+	"agent_id" text,
+	"kind" text,
+	"model" text,
+	"presence" text NOT NULL,
+	"reads_from" bigint NOT NULL,
+	"summary" text,
+	"created_at" bigint NOT NULL,
+	"active_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "knowledge_documents" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"folder_id" text NOT NULL,
+	"name" text NOT NULL,
+	"folded_name" text NOT NULL,
+	"digest" text NOT NULL,
+	"size_bytes" bigint NOT NULL,
+	"passages" bigint NOT NULL,
+	"added_at" bigint NOT NULL,
+	"bytes" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "knowledge_folders" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"name" text NOT NULL,
+	"description" text NOT NULL,
+	"audience" text NOT NULL,
+	"documents" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "knowledge_passages" (
+	"document_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"folder_id" text NOT NULL,
+	"serial" bigint NOT NULL,
+	"place" text NOT NULL,
+	"text" text NOT NULL,
+	"terms" text NOT NULL,
+	CONSTRAINT "knowledge_passages_document_id_position_pk" PRIMARY KEY("document_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "knowledge_sources" (
+	"run_id" text NOT NULL,
+	"key" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	"folder" text NOT NULL,
+	"document" text NOT NULL,
+	"place" text NOT NULL,
+	CONSTRAINT "knowledge_sources_run_id_key_pk" PRIMARY KEY("run_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "memory_notes" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"agent_id" text NOT NULL,
+	"place" text NOT NULL,
+	"author_id" text NOT NULL,
+	"author_name" text NOT NULL,
+	"text" text NOT NULL,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "agents" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"definition" text NOT NULL,
+	"version" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"updated_by" text NOT NULL,
+	"updated_by_ai" integer NOT NULL,
+	"archived_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "skill_documents" (
+	"workspace_id" text NOT NULL,
+	"skill_id" text NOT NULL,
+	"digest" text NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	CONSTRAINT "skill_documents_skill_id_digest_pk" PRIMARY KEY("skill_id","digest")
+);
+--> statement-breakpoint
+CREATE TABLE "skill_versions" (
+	"workspace_id" text NOT NULL,
+	"skill_id" text NOT NULL,
+	"version" bigint NOT NULL,
+	"content" text NOT NULL,
+	"saved_at" bigint NOT NULL,
+	"saved_by" text NOT NULL,
+	CONSTRAINT "skill_versions_skill_id_version_pk" PRIMARY KEY("skill_id","version")
+);
+--> statement-breakpoint
+CREATE TABLE "skills" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"name" text NOT NULL,
+	"description" text NOT NULL,
+	"category" text NOT NULL,
+	"version" bigint NOT NULL,
+	"digest" text NOT NULL,
+	"audience" text NOT NULL,
+	"active" integer NOT NULL,
+	"updated_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "holds" (
+	"name" text PRIMARY KEY NOT NULL,
+	"owner" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "ledger" (
+	"root_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"run_id" text NOT NULL,
+	"model" text NOT NULL,
+	"month" text NOT NULL,
+	"state" text NOT NULL,
+	"micros" bigint NOT NULL,
+	"usage" text,
+	CONSTRAINT "ledger_root_id_position_pk" PRIMARY KEY("root_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "monthly_spend" (
+	"workspace_id" text NOT NULL,
+	"month" text NOT NULL,
+	"person_id" text NOT NULL,
+	"spent_micros" bigint NOT NULL,
+	"reserved_micros" bigint NOT NULL,
+	CONSTRAINT "monthly_spend_workspace_id_month_person_id_pk" PRIMARY KEY("workspace_id","month","person_id")
+);
+--> statement-breakpoint
+CREATE TABLE "posts" (
+	"run_id" text NOT NULL,
+	"slot" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	"message_id" text,
+	"is_stream" integer NOT NULL,
+	"shows" text,
+	"length" bigint,
+	"intended_at" bigint NOT NULL,
+	CONSTRAINT "posts_run_id_slot_pk" PRIMARY KEY("run_id","slot")
+);
+--> statement-breakpoint
+CREATE TABLE "processes" (
+	"id" text PRIMARY KEY NOT NULL,
+	"seen_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "prompts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"prompt" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "run_events" (
+	"run_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"events" text NOT NULL,
+	CONSTRAINT "run_events_run_id_position_pk" PRIMARY KEY("run_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "runs" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"session_id" text NOT NULL,
+	"root_id" text NOT NULL,
+	"parent_id" text,
+	"parent_call_id" text,
+	"kind" text NOT NULL,
+	"status" text NOT NULL,
+	"person_id" text NOT NULL,
+	"person_name" text NOT NULL,
+	"platform" text NOT NULL,
+	"message" text NOT NULL,
+	"options" text NOT NULL,
+	"is_shared" integer NOT NULL,
+	"agent_id" text,
+	"agent_name" text,
+	"model" text,
+	"tier" bigint,
+	"setup" text,
+	"limit_micros" bigint NOT NULL,
+	"cost_micros" bigint NOT NULL,
+	"unknown_micros" bigint NOT NULL,
+	"worked_ms" bigint NOT NULL,
+	"result" text,
+	"error" text,
+	"wakes" bigint NOT NULL,
+	"wake_at" bigint,
+	"pinned_to" text,
+	"owner" text,
+	"epoch" bigint NOT NULL,
+	"cancel" text,
+	"created_at" bigint NOT NULL,
+	"ended_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "tool_calls" (
+	"run_id" text NOT NULL,
+	"call_id" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	"state" text NOT NULL,
+	"result" text,
+	"waits_until" bigint,
+	CONSTRAINT "tool_calls_run_id_call_id_pk" PRIMARY KEY("run_id","call_id")
+);
+--> statement-breakpoint
+CREATE TABLE "transcript" (
+	"run_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"entry" text NOT NULL,
+	"starts_segment" integer NOT NULL,
+	"tokens" bigint,
+	CONSTRAINT "transcript_run_id_position_pk" PRIMARY KEY("run_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "activity" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"at" bigint NOT NULL,
+	"actor_id" text NOT NULL,
+	"actor_name" text NOT NULL,
+	"by_ai" integer NOT NULL,
+	"summary" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "adapter_state" (
+	"key" text PRIMARY KEY NOT NULL,
+	"value" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "installations" (
+	"platform" text NOT NULL,
+	"external_id" text NOT NULL,
+	"workspace_id" text NOT NULL,
+	CONSTRAINT "installations_platform_external_id_pk" PRIMARY KEY("platform","external_id")
+);
+--> statement-breakpoint
+CREATE TABLE "link_codes" (
+	"workspace_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"code_fingerprint" text NOT NULL,
+	"claimed_by" text,
+	"expires_at" bigint NOT NULL,
+	CONSTRAINT "link_codes_workspace_id_person_id_pk" PRIMARY KEY("workspace_id","person_id")
+);
+--> statement-breakpoint
+CREATE TABLE "people" (
+	"workspace_id" text NOT NULL,
+	"id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"name" text NOT NULL,
+	"standing" text NOT NULL,
+	"role" text,
+	"monthly_limit_usd" double precision,
+	"address" text NOT NULL,
+	"checked_at" bigint NOT NULL,
+	CONSTRAINT "people_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "provider_keys" (
+	"workspace_id" text NOT NULL,
+	"provider" text NOT NULL,
+	"sealed" text NOT NULL,
+	CONSTRAINT "provider_keys_workspace_id_provider_pk" PRIMARY KEY("workspace_id","provider")
+);
+--> statement-breakpoint
+CREATE TABLE "workspaces" (
+	"id" text PRIMARY KEY NOT NULL,
+	"version" bigint NOT NULL,
+	"settings" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "blob_chunks" (
+	"blob_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	"is_last" integer NOT NULL,
+	CONSTRAINT "blob_chunks_blob_id_position_pk" PRIMARY KEY("blob_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "files" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"session_id" text NOT NULL,
+	"origin" text NOT NULL,
+	"person_id" text,
+	"name" text NOT NULL,
+	"message_key" text,
+	"ref" text,
+	"blob_id" text,
+	"facts" text,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX "approvals_by_run" ON "approvals" USING btree ("root_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "auth_sessions_by_token" ON "auth_sessions" USING btree ("token");--> statement-breakpoint
+CREATE INDEX "auth_verifications_by_identifier" ON "auth_verifications" USING btree ("identifier");--> statement-breakpoint
+CREATE UNIQUE INDEX "credentials_by_hash" ON "credentials" USING btree ("hash");--> statement-breakpoint
+CREATE INDEX "uploads_by_time" ON "uploads" USING btree ("kind","created_at");--> statement-breakpoint
+CREATE INDEX "inbox_by_owner" ON "inbox" USING btree ("owner","conversation");--> statement-breakpoint
+CREATE INDEX "inbox_by_run" ON "inbox" USING btree ("steers_run_id");--> statement-breakpoint
+CREATE INDEX "inbox_by_time" ON "inbox" USING btree ("received_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_conversation" ON "sessions" USING btree ("conversation","created_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "knowledge_documents_by_name" ON "knowledge_documents" USING btree ("folder_id","folded_name");--> statement-breakpoint
+CREATE INDEX "knowledge_documents_by_time" ON "knowledge_documents" USING btree ("folder_id","added_at");--> statement-breakpoint
+CREATE INDEX "knowledge_folders_by_workspace" ON "knowledge_folders" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "knowledge_passages_by_serial" ON "knowledge_passages" USING btree ("serial","folder_id");--> statement-breakpoint
+CREATE INDEX "memory_notes_by_place" ON "memory_notes" USING btree ("place","agent_id");--> statement-breakpoint
+CREATE INDEX "memory_notes_by_author" ON "memory_notes" USING btree ("author_id");--> statement-breakpoint
+CREATE INDEX "agents_by_workspace" ON "agents" USING btree ("workspace_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "skills_by_name" ON "skills" USING btree ("workspace_id","name");--> statement-breakpoint
+CREATE INDEX "runs_by_session" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
+CREATE INDEX "runs_by_time" ON "runs" USING btree ("workspace_id","created_at");--> statement-breakpoint
+CREATE INDEX "runs_by_person" ON "runs" USING btree ("person_id","created_at");--> statement-breakpoint
+CREATE INDEX "runs_by_parent" ON "runs" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "runs_due" ON "runs" USING btree ("wakes");--> statement-breakpoint
+CREATE INDEX "runs_by_wake_time" ON "runs" USING btree ("wake_at");--> statement-breakpoint
+CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to");--> statement-breakpoint
+CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
+CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");--> statement-breakpoint
+CREATE INDEX "files_by_session" ON "files" USING btree ("session_id","created_at");--> statement-breakpoint
+CREATE INDEX "files_by_message" ON "files" USING btree ("message_key");
