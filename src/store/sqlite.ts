@@ -1,8 +1,7 @@
 import Database from 'better-sqlite3';
-import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
 import { LRUCache } from 'lru-cache';
-import { packagePath } from '../package-path.ts';
+import { migrationsAfter } from './migrations.ts';
 import type { Store, Tx } from './store.ts';
 
 interface PendingWrite {
@@ -30,21 +29,18 @@ function queriesOn(connection: Database.Database): PgRemoteDatabase {
 }
 
 function migrate(connection: Database.Database, path: string): void {
-  const migrations = readMigrationFiles({ migrationsFolder: packagePath('migrations/sqlite') });
   const upgrade = connection.transaction(() => {
     const applied = Number(connection.pragma('user_version', { simple: true }));
-    if (applied > migrations.length) {
-      throw new Error(`${path} was written by a newer Crewcall. Upgrade Crewcall to open it.`);
-    }
-    for (const [index, migration] of [...migrations.entries()].slice(applied)) {
-      for (const statement of migration.sql) connection.exec(statement);
-      connection.pragma(`user_version = ${index + 1}`);
+    for (const { version, statements } of migrationsAfter('sqlite', applied, path)) {
+      for (const statement of statements) connection.exec(statement);
+      connection.pragma(`user_version = ${version}`);
     }
   });
   upgrade.immediate();
 }
 
 class SqliteStore implements Store {
+  readonly dialect = 'sqlite';
   readonly db: PgRemoteDatabase;
   readonly #reader: Database.Database;
   readonly #writer: Database.Database;

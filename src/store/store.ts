@@ -5,15 +5,38 @@ export type Db = Pick<PgRemoteDatabase, 'select'>;
 
 export type Tx = Pick<PgRemoteDatabase, 'select' | 'insert' | 'update' | 'delete'>;
 
+export type Dialect = 'sqlite' | 'postgres';
+
+/** What Postgres needs to be told, since its writes run side by side. SQLite's take turns anyway. */
+export interface WriteOptions {
+  /**
+   * Writes with the same lock take turns across all processes, and in the order they were made within one. Name one
+   * when a write depends on what it reads, unless it first updates a row that all its rivals update too.
+   */
+  lock?: string;
+  /** Does not wait in line for a connection. */
+  isUrgent?: boolean;
+}
+
 export interface Store {
+  /** For the few queries that must be written for each engine. */
+  dialect: Dialect;
   db: Db;
   /**
    * Runs `work` atomically and resolves once it is on disk. Writes made at the same moment share one commit, so
-   * `work` must await nothing but its own queries: no network, and no other `write`.
+   * `work` must await nothing but its own queries: no network, and no other `write`. A query that fails must fail
+   * the whole of `work`.
    */
-  write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result>;
+  write<Result>(work: (tx: Tx) => Promise<Result>, options?: WriteOptions): Promise<Result>;
   close(): Promise<void>;
 }
+
+/** The database is out of reach. Nothing is wrong with the query, so it is worth making again later. */
+export class Outage extends Error {}
+
+/** Looks through the errors that wrap one. */
+export const isOutage = (error: unknown): boolean =>
+  error instanceof Outage || (error instanceof Error && isOutage(error.cause));
 
 interface Prepared<Result> {
   execute(values: Record<string, unknown>): Promise<Result>;

@@ -181,3 +181,9 @@ export const processes = pgTable('processes', {
   id: text('id').primaryKey(),
   seenAt: int('seen_at').notNull(),
 });
+
+/** Jobs that one process at a time may do. A hold lapses with its owner's row in `processes`. */
+export const holds = pgTable('holds', {
+  name: text('name').primaryKey(),
+  owner: text('owner').notNull(),
+});
