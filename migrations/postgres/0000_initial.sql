@@ -269,6 +269,7 @@ CREATE TABLE "runs" (
 	"message" text NOT NULL,
 	"options" text NOT NULL,
 	"is_shared" integer NOT NULL,
+	"automation_id" text,
 	"agent_id" text,
 	"agent_name" text,
 	"model" text,
@@ -399,6 +400,7 @@ CREATE INDEX "inbox_by_owner" ON "inbox" USING btree ("owner","conversation");--
 CREATE INDEX "inbox_by_run" ON "inbox" USING btree ("steers_run_id");--> statement-breakpoint
 CREATE INDEX "inbox_by_time" ON "inbox" USING btree ("received_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_conversation" ON "sessions" USING btree ("conversation","created_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_time" ON "sessions" USING btree ("workspace_id","active_at","title");--> statement-breakpoint
 CREATE UNIQUE INDEX "knowledge_documents_by_name" ON "knowledge_documents" USING btree ("folder_id","folded_name");--> statement-breakpoint
 CREATE INDEX "knowledge_documents_by_time" ON "knowledge_documents" USING btree ("folder_id","added_at");--> statement-breakpoint
 CREATE INDEX "knowledge_folders_by_workspace" ON "knowledge_folders" USING btree ("workspace_id");--> statement-breakpoint
@@ -414,6 +416,8 @@ CREATE INDEX "runs_by_parent" ON "runs" USING btree ("parent_id");--> statement-
 CREATE INDEX "runs_due" ON "runs" USING btree ("wakes");--> statement-breakpoint
 CREATE INDEX "runs_by_wake_time" ON "runs" USING btree ("wake_at");--> statement-breakpoint
 CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to");--> statement-breakpoint
+CREATE INDEX "runs_by_automation" ON "runs" USING btree ("automation_id","created_at");--> statement-breakpoint
+CREATE INDEX "runs_shared" ON "runs" USING btree ("is_shared","created_at");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
 CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");--> statement-breakpoint
 CREATE INDEX "files_by_session" ON "files" USING btree ("session_id","created_at");--> statement-breakpoint

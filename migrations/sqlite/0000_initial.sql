@@ -108,6 +108,7 @@ CREATE TABLE `sessions` (
 );
 --> statement-breakpoint
 CREATE INDEX `sessions_by_conversation` ON `sessions` (`conversation`,`created_at`);--> statement-breakpoint
+CREATE INDEX `sessions_by_time` ON `sessions` (`workspace_id`,`active_at`,`title`);--> statement-breakpoint
 CREATE TABLE `knowledge_documents` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -286,6 +287,7 @@ CREATE TABLE `runs` (
 	`message` text NOT NULL,
 	`options` text NOT NULL,
 	`is_shared` integer NOT NULL,
+	`automation_id` text,
 	`agent_id` text,
 	`agent_name` text,
 	`model` text,
@@ -314,6 +316,8 @@ CREATE INDEX `runs_by_parent` ON `runs` (`parent_id`);--> statement-breakpoint
 CREATE INDEX `runs_due` ON `runs` (`wakes`);--> statement-breakpoint
 CREATE INDEX `runs_by_wake_time` ON `runs` (`wake_at`);--> statement-breakpoint
 CREATE INDEX `runs_by_pin` ON `runs` (`pinned_to`);--> statement-breakpoint
+CREATE INDEX `runs_by_automation` ON `runs` (`automation_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `runs_shared` ON `runs` (`is_shared`,`created_at`);--> statement-breakpoint
 CREATE TABLE `tool_calls` (
 	`run_id` text NOT NULL,
 	`call_id` text NOT NULL,
