@@ -19,7 +19,9 @@ import { DEFAULT_WORKSPACE } from './core/workspaces/workspace.ts';
 import { Workspaces } from './core/workspaces/workspaces.ts';
 import { databasePath, openHome } from './home.ts';
 import { createLog } from './log.ts';
+import { createOutside } from './outside/index.ts';
 import { createDemoModels } from './providers/demo.ts';
+import { demoUntilKeyed } from './providers/demo-switch.ts';
 import { createModels } from './providers/models.ts';
 import { createEmbeddedQueue } from './queue/embedded.ts';
 import { createWorkspace, hasBeenSetUp } from './store/queries/workspaces.ts';
@@ -70,7 +72,8 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     processId: newId('p'),
     store,
     workspaces: new Workspaces({ store, secrets, signals, operatorKeys: config.keys }),
-    models: isDemo ? createDemoModels() : models,
+    models: isDemo ? demoUntilKeyed(createDemoModels(), models) : models,
+    outside: createOutside(config),
     queue: createEmbeddedQueue(),
     signals,
     secrets,
@@ -97,6 +100,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
       await Promise.race([drained, sleep(core.timings.shutdownMs, undefined, { ref: false })]);
       worker.interruptAll();
       await core.queue.close();
+      await core.outside.close();
       await sweeper.stop();
       await store.close();
     },

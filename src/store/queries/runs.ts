@@ -79,7 +79,9 @@ const countRecent = prepared((db: Db) =>
   db
     .select({ total: count() })
     .from(runs)
-    .where(and(eq(runs.personId, given.personId), gt(runs.createdAt, given.createdAt), isRoot)),
+    .where(
+      and(eq(runs.personId, given.personId), gt(runs.createdAt, given.createdAt), isRoot, isNull(runs.automationId)),
+    ),
 );
 
 export const countRunsSince = async (db: Db, personId: string, createdAt: number): Promise<number> =>

@@ -53,7 +53,10 @@ export const sessions = pgTable(
     createdAt: int('created_at').notNull(),
     activeAt: int('active_at').notNull(),
   },
-  (table) => [index('sessions_by_conversation').on(table.conversation, table.createdAt)],
+  (table) => [
+    index('sessions_by_conversation').on(table.conversation, table.createdAt),
+    index('sessions_by_time').on(table.workspaceId, table.activeAt, table.title),
+  ],
 );
 
 export type SessionRow = typeof sessions.$inferSelect;

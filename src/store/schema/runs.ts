@@ -1,7 +1,7 @@
 import { index, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Refusal } from '../../core/access/eligibility.ts';
 import type { IncomingMessage, Platform } from '../../core/ports/inbound.ts';
-import type { Entry, Usage } from '../../core/ports/models.ts';
+import type { Entry, ToolResult, Usage } from '../../core/ports/models.ts';
 import type { RunKind } from '../../core/ports/queue.ts';
 import type { RunEvent, RunStatus } from '../../core/runs/events.ts';
 import type { Prompt, RunOptions, RunSetup } from '../../core/runs/setup.ts';
@@ -29,6 +29,9 @@ export const runs = pgTable(
     options: json('options').$type<RunOptions>().notNull(),
     /** The asker has opened it to the whole workspace. */
     isShared: flag('is_shared').notNull(),
+
+    /** The schedule or webhook that fired it. */
+    automationId: text('automation_id'),
 
     /** Null until the router has chosen. */
     agentId: text('agent_id'),
@@ -67,6 +70,8 @@ export const runs = pgTable(
     index('runs_due').on(table.wakes),
     index('runs_by_wake_time').on(table.wakeAt),
     index('runs_by_pin').on(table.pinnedTo),
+    index('runs_by_automation').on(table.automationId, table.createdAt),
+    index('runs_shared').on(table.isShared, table.createdAt),
   ],
 );
 
@@ -104,7 +109,7 @@ export const toolCalls = pgTable(
     callId: text('call_id').notNull(),
     workspaceId: text('workspace_id').notNull(),
     state: text('state').$type<'approval' | 'started' | 'waiting' | 'done' | 'unknown'>().notNull(),
-    result: json('result').$type<{ text: string; isError?: boolean }>(),
+    result: json('result').$type<Omit<ToolResult, 'callId'>>(),
     waitsUntil: int('waits_until'),
   },
   (table) => [primaryKey({ columns: [table.runId, table.callId] })],
