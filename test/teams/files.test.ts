@@ -47,8 +47,9 @@ describe('receiving', () => {
 
 describe('sending', () => {
   test('a file for a channel goes to the personal chat, once the person allows it', async () => {
-    const { teams, hear, surface } = await startAdapter({ allowsFiles: false });
-    await surface.upload((await hear('make a sheet')).address, sheet);
+    const { teams, hear, surface, intake } = await startAdapter({ allowsFiles: false });
+    intake.file = async (_address, id) => (id === 'f_1' ? sheet.bytes : undefined);
+    await surface.upload((await hear('make a sheet')).address, { id: 'f_1', ...sheet });
     const [consent, pointer] = teams.privately('Ada');
     expect(pointer.text).toContain('personal chat');
     await teams.click('Ada', consent, 'Decline');

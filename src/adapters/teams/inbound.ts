@@ -100,7 +100,7 @@ export class Inbound {
   #consent(activity: Activity, address: Address): void {
     if (this.#consents.has(activity.id)) return;
     this.#consents.set(activity.id, true);
-    this.#later(deliverFile(this.#connector, address, activity));
+    this.#later(deliverFile(this.#connector, this.#intake, address, activity));
   }
 
   async #click(activity: Activity, cardAddress: Address): Promise<object> {

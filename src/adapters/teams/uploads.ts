@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import { textCard } from '../../core/ports/cards.ts';
-import type { Address } from '../../core/ports/inbound.ts';
+import type { Address, Intake } from '../../core/ports/inbound.ts';
 import { SurfaceError } from '../../core/ports/surface.ts';
 import { leanFetch } from '../../transport/lean-fetch.ts';
 import type { Activity } from './activity.ts';
@@ -27,20 +25,12 @@ const acceptance = z.object({
   }),
 });
 
-/** The files whose cards are waiting, by person and id. */
-const offered = new LRUCache<string, Uint8Array>({
-  maxSize: 200_000_000,
-  sizeCalculation: (bytes) => bytes.length + 1,
-});
-
 /** A bot can put a file only in someone's own OneDrive, and only after they allow it on a card in their personal chat. */
 export async function offerFile(
   connector: Connector,
   address: Address,
-  { name, bytes }: { name: string; bytes: Uint8Array },
+  { id, name, bytes }: { id: string; name: string; bytes: Uint8Array },
 ): Promise<void> {
-  const id = randomUUID();
-  offered.set(`${address.user}:${id}`, bytes);
   const content = {
     description: 'Allow to save it in your OneDrive.',
     sizeInBytes: bytes.length,
@@ -71,12 +61,17 @@ async function put(url: URL, bytes: Uint8Array): Promise<void> {
 }
 
 /** Acts on a click on a consent card. A declined card stays, in case the person changes their mind. */
-export async function deliverFile(connector: Connector, address: Address, activity: Activity): Promise<void> {
+export async function deliverFile(
+  connector: Connector,
+  intake: Intake,
+  address: Address,
+  activity: Activity,
+): Promise<void> {
   const { data } = acceptance.safeParse(activity.value);
   if (!data) return;
   const { name, uploadUrl, contentUrl, uniqueId, fileType } = data.uploadInfo;
   const tell = (text: string): Promise<void> => connector.sendPrivately(address, privateBody(textCard(text)));
-  const bytes = offered.get(`${address.user}:${data.context.id}`);
+  const bytes = await intake.file(address, data.context.id);
   if (!bytes) return tell(`I no longer have ${name}. Ask for it again.`);
   try {
     await put(fileUrl(address, uploadUrl), bytes);

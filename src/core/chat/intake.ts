@@ -1,7 +1,9 @@
 import { findInboxRow, hasOpenRows } from '../../store/queries/inbox.ts';
 import { readAdapterState, saveAdapterState } from '../../store/queries/workspaces.ts';
+import { actorAt } from '../access/actor.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
+import { forgetFilesOf, readStoredFile } from '../files/stored.ts';
 import { type Answer, textAnswer, textCard } from '../ports/cards.ts';
 import type { Commands } from '../ports/commands.ts';
 import type { Address, IncomingMessage, Intake } from '../ports/inbound.ts';
@@ -123,6 +125,7 @@ export function createIntake(core: Core, commands: Commands): Intake {
     async deleted(where, messageId) {
       const request = await findInboxRow(store.db, messageKey(where, messageId));
       if (!request) return;
+      await forgetFilesOf(core, request.key);
       await accept(
         core,
         inboxRow(core, { ...request, key: `${request.key}/deleted` }, { type: 'deleted', messageId, key: request.key }),
@@ -144,6 +147,12 @@ export function createIntake(core: Core, commands: Commands): Intake {
     onRosterChange(listener) {
       core.signals.on('workspaceChanged', listener);
       return () => void core.signals.off('workspaceChanged', listener);
+    },
+
+    async file(address, id) {
+      const workspace = await workspaces.of(address);
+      const file = workspace && (await readStoredFile(core, workspace.id, id));
+      return file && file.personId === (await actorAt(core, workspace, address)).id ? file.bytes : undefined;
     },
 
     recall: (key) => readAdapterState(store.db, key),

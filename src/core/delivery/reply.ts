@@ -1,3 +1,5 @@
+import { messageOf } from '../errors.ts';
+import { readStoredFile } from '../files/stored.ts';
 import { fingerprint } from '../ids.ts';
 import { textCard } from '../ports/cards.ts';
 import type { Address } from '../ports/inbound.ts';
@@ -151,6 +153,7 @@ export class Reply {
         continue;
       }
       if ('file' in item) {
+        await posts.upload(item.slot, () => this.#upload(item.file.fileId));
         continue;
       }
       const shows = fingerprint(JSON.stringify(item.card));
@@ -159,6 +162,22 @@ export class Reply {
         item.slot,
         { persona: view.agent, card: item.card },
         isFinal ? { shows, length: null } : undefined,
+      );
+    }
+  }
+
+  /** A file that the platform will not take must not hold up the rest, so the asker is told instead. */
+  async #upload(id: string): Promise<void> {
+    const { core, root } = this.#lease;
+    const file = await readStoredFile(core, root.workspaceId, id);
+    if (!file) return;
+    try {
+      await this.#surface.upload(this.#address, { id, name: file.name, bytes: file.bytes });
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      await this.#surface.whisper(
+        this.#address,
+        textCard(`${file.name} could not be delivered here. ${messageOf(error)}`),
       );
     }
   }

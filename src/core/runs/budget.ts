@@ -34,6 +34,8 @@ export interface Need {
   /** An upper bound. */
   inputTokens: number;
   outputTokens: number;
+  /** The most that can be charged on top of tokens. */
+  feeMicros?: number;
 }
 
 export interface Reservation {
@@ -47,9 +49,9 @@ interface Limit extends MonthTotal {
 }
 
 /** The output cap that `availableMicros` pays for: half of what is left if that will do, so that a retry fits. */
-function outputCapWithin(availableMicros: number, { model, inputTokens, outputTokens }: Need): number {
+function outputCapWithin(availableMicros: number, { model, inputTokens, outputTokens, feeMicros = 0 }: Need): number {
   const rates = model.dearestRates(inputTokens);
-  const spareMicros = availableMicros - Math.ceil(inputTokens * rates.input);
+  const spareMicros = availableMicros - feeMicros - Math.ceil(inputTokens * rates.input);
   if (spareMicros < 0) return 0;
   const affordable = rates.output === 0 ? Number.POSITIVE_INFINITY : Math.floor(spareMicros / rates.output);
   return Math.min(outputTokens, affordable, Math.max(Math.floor(affordable / 2), LEAST_OUTPUT_TOKENS));
@@ -139,7 +141,7 @@ export class Budget {
       maxOutputTokens = Math.min(maxOutputTokens, cap);
     }
     const { id: rootId, workspaceId } = this.#lease.root;
-    const micros = worstCaseMicros(need.model, need.inputTokens, maxOutputTokens);
+    const micros = worstCaseMicros(need.model, need.inputTokens, maxOutputTokens) + (need.feeMicros ?? 0);
     const call = { runId: need.runId, model: need.model.id, month, micros, usage: null };
     const line: LedgerRow = { rootId, workspaceId, position: this.#position++, state: 'reserved', ...call };
     this.#reservedMicros += micros;

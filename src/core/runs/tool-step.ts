@@ -3,6 +3,7 @@ import type { ToolCallRow } from '../../store/schema/runs.ts';
 import { assertEligible } from '../access/eligibility.ts';
 import { passApproval } from '../approvals/gate.ts';
 import { CrewcallError } from '../errors.ts';
+import { keepLargeResult } from '../files/large-result.ts';
 import type { ToolCall, ToolResult } from '../ports/models.ts';
 import { endsTurn, findTool } from '../tools/registry.ts';
 import type { Tool, ToolContext, ToolOutcome } from '../tools/tool.ts';
@@ -49,7 +50,8 @@ async function runCall(run: AgentRun, call: ToolCall, saved: ToolCallRow | undef
       type: 'tool_started',
       ...key,
       name: call.name,
-      input: call.input,
+      // The thread may show a call's input, but what is up for approval is for the asker alone.
+      input: fields.state === 'approval' ? {} : call.input,
       isVisible: !!tool?.isVisible,
     } as const;
     return lease.commit(together({ events: [started], save: (tx) => insertToolCall(tx, row) }, change));
@@ -59,7 +61,7 @@ async function runCall(run: AgentRun, call: ToolCall, saved: ToolCallRow | undef
       await record({ state, waitsUntil: outcome.suspendUntil }, outcome);
       return outcome;
     }
-    const result = { text: outcome.text, isError: outcome.isError };
+    const { events: _events, save: _save, ...result } = outcome;
     const finished = { type: 'tool_finished', ...key, isError: !!result.isError } as const;
     await record({ state: state === 'unknown' ? state : 'done', result }, together(outcome, { events: [finished] }));
     return { callId: call.id, ...result };
@@ -74,7 +76,8 @@ async function runCall(run: AgentRun, call: ToolCall, saved: ToolCallRow | undef
     await record({ state: 'started' }, passed.cleared);
     lease.signal.throwIfAborted();
   }
-  return conclude(await tool.run(call.input, context).catch(failed), 'waiting');
+  const outcome = await tool.run(call.input, context).catch(failed);
+  return conclude(await keepLargeResult(context, outcome), 'waiting');
 }
 
 /** Runs a step's calls side by side, and adds their results. If any has to wait, returns when to look again. */

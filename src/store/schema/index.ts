@@ -1,5 +1,6 @@
 export * from './approvals.ts';
 export * from './auth.ts';
+export * from './files.ts';
 export * from './inbox.ts';
 export * from './knowledge.ts';
 export * from './roster.ts';
