@@ -29,7 +29,11 @@ function asOutcome(error: unknown, tool: Tool, { core, run, signal }: ToolContex
 }
 
 /** One call, from approval to result. Its row says `started` before the tool does anything. */
-async function runCall(run: AgentRun, call: ToolCall, saved: ToolCallRow | undefined): Promise<ToolResult | Waiting> {
+export async function runCall(
+  run: AgentRun,
+  call: ToolCall,
+  saved: ToolCallRow | undefined,
+): Promise<ToolResult | Waiting> {
   const { core, lease } = run.job;
   if (saved?.result) return { callId: call.id, ...saved.result };
 
