@@ -58,8 +58,32 @@ CREATE TABLE "uploads" (
 	"kind" text NOT NULL,
 	"workspace_id" text NOT NULL,
 	"person_id" text NOT NULL,
-	"created_at" bigint NOT NULL,
-	"bytes" "bytea" NOT NULL
+	"blob_id" text NOT NULL,
+	"size_bytes" bigint NOT NULL,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "blob_chunks" (
+	"blob_id" text NOT NULL,
+	"position" bigint NOT NULL,
+	"workspace_id" text NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	"is_last" integer NOT NULL,
+	CONSTRAINT "blob_chunks_blob_id_position_pk" PRIMARY KEY("blob_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "files" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"session_id" text NOT NULL,
+	"origin" text NOT NULL,
+	"person_id" text,
+	"name" text NOT NULL,
+	"message_key" text,
+	"ref" text,
+	"blob_id" text,
+	"facts" text,
+	"created_at" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "inbox" (
@@ -368,34 +392,13 @@ CREATE TABLE "workspaces" (
 	"settings" text NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "blob_chunks" (
-	"blob_id" text NOT NULL,
-	"position" bigint NOT NULL,
-	"workspace_id" text NOT NULL,
-	"bytes" "bytea" NOT NULL,
-	"is_last" integer NOT NULL,
-	CONSTRAINT "blob_chunks_blob_id_position_pk" PRIMARY KEY("blob_id","position")
-);
---> statement-breakpoint
-CREATE TABLE "files" (
-	"id" text PRIMARY KEY NOT NULL,
-	"workspace_id" text NOT NULL,
-	"session_id" text NOT NULL,
-	"origin" text NOT NULL,
-	"person_id" text,
-	"name" text NOT NULL,
-	"message_key" text,
-	"ref" text,
-	"blob_id" text,
-	"facts" text,
-	"created_at" bigint NOT NULL
-);
---> statement-breakpoint
 CREATE INDEX "approvals_by_run" ON "approvals" USING btree ("root_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "auth_sessions_by_token" ON "auth_sessions" USING btree ("token");--> statement-breakpoint
 CREATE INDEX "auth_verifications_by_identifier" ON "auth_verifications" USING btree ("identifier");--> statement-breakpoint
 CREATE UNIQUE INDEX "credentials_by_hash" ON "credentials" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "uploads_by_time" ON "uploads" USING btree ("kind","created_at");--> statement-breakpoint
+CREATE INDEX "files_by_session" ON "files" USING btree ("session_id","created_at");--> statement-breakpoint
+CREATE INDEX "files_by_message" ON "files" USING btree ("message_key");--> statement-breakpoint
 CREATE INDEX "inbox_by_owner" ON "inbox" USING btree ("owner","conversation");--> statement-breakpoint
 CREATE INDEX "inbox_by_run" ON "inbox" USING btree ("steers_run_id");--> statement-breakpoint
 CREATE INDEX "inbox_by_time" ON "inbox" USING btree ("received_at");--> statement-breakpoint
@@ -419,6 +422,4 @@ CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to");--> statement-bre
 CREATE INDEX "runs_by_automation" ON "runs" USING btree ("automation_id","created_at");--> statement-breakpoint
 CREATE INDEX "runs_shared" ON "runs" USING btree ("is_shared","created_at");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
-CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");--> statement-breakpoint
-CREATE INDEX "files_by_session" ON "files" USING btree ("session_id","created_at");--> statement-breakpoint
-CREATE INDEX "files_by_message" ON "files" USING btree ("message_key");
+CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");

@@ -62,11 +62,37 @@ CREATE TABLE `uploads` (
 	`kind` text NOT NULL,
 	`workspace_id` text NOT NULL,
 	`person_id` text NOT NULL,
-	`created_at` integer NOT NULL,
-	`bytes` blob NOT NULL
+	`blob_id` text NOT NULL,
+	`size_bytes` integer NOT NULL,
+	`created_at` integer NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `uploads_by_time` ON `uploads` (`kind`,`created_at`);--> statement-breakpoint
+CREATE TABLE `blob_chunks` (
+	`blob_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`workspace_id` text NOT NULL,
+	`bytes` blob NOT NULL,
+	`is_last` integer NOT NULL,
+	PRIMARY KEY(`blob_id`, `position`)
+);
+--> statement-breakpoint
+CREATE TABLE `files` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`session_id` text NOT NULL,
+	`origin` text NOT NULL,
+	`person_id` text,
+	`name` text NOT NULL,
+	`message_key` text,
+	`ref` text,
+	`blob_id` text,
+	`facts` text,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `files_by_session` ON `files` (`session_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `files_by_message` ON `files` (`message_key`);--> statement-breakpoint
 CREATE TABLE `inbox` (
 	`key` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -396,29 +422,3 @@ CREATE TABLE `workspaces` (
 	`version` integer NOT NULL,
 	`settings` text NOT NULL
 );
---> statement-breakpoint
-CREATE TABLE `blob_chunks` (
-	`blob_id` text NOT NULL,
-	`position` integer NOT NULL,
-	`workspace_id` text NOT NULL,
-	`bytes` blob NOT NULL,
-	`is_last` integer NOT NULL,
-	PRIMARY KEY(`blob_id`, `position`)
-);
---> statement-breakpoint
-CREATE TABLE `files` (
-	`id` text PRIMARY KEY NOT NULL,
-	`workspace_id` text NOT NULL,
-	`session_id` text NOT NULL,
-	`origin` text NOT NULL,
-	`person_id` text,
-	`name` text NOT NULL,
-	`message_key` text,
-	`ref` text,
-	`blob_id` text,
-	`facts` text,
-	`created_at` integer NOT NULL
-);
---> statement-breakpoint
-CREATE INDEX `files_by_session` ON `files` (`session_id`,`created_at`);--> statement-breakpoint
-CREATE INDEX `files_by_message` ON `files` (`message_key`);
