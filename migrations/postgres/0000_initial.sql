@@ -335,6 +335,35 @@ CREATE TABLE "transcript" (
 	CONSTRAINT "transcript_run_id_position_pk" PRIMARY KEY("run_id","position")
 );
 --> statement-breakpoint
+CREATE TABLE "automations" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"kind" text NOT NULL,
+	"agent_id" text,
+	"definition" text NOT NULL,
+	"chosen_at" text,
+	"owner_id" text NOT NULL,
+	"owner_name" text NOT NULL,
+	"sealed_secret" text,
+	"paused_because" text,
+	"failures_in_a_row" bigint NOT NULL,
+	"next_at" bigint,
+	"time_zone" text NOT NULL,
+	"version" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"deleted_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "firings" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"automation_id" text NOT NULL,
+	"at" bigint NOT NULL,
+	"state" text NOT NULL,
+	"run_id" text,
+	"reason" text
+);
+--> statement-breakpoint
 CREATE TABLE "activity" (
 	"id" text PRIMARY KEY NOT NULL,
 	"workspace_id" text NOT NULL,
@@ -421,5 +450,8 @@ CREATE INDEX "runs_by_wake_time" ON "runs" USING btree ("wake_at");--> statement
 CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to");--> statement-breakpoint
 CREATE INDEX "runs_by_automation" ON "runs" USING btree ("automation_id","created_at");--> statement-breakpoint
 CREATE INDEX "runs_shared" ON "runs" USING btree ("is_shared","created_at");--> statement-breakpoint
+CREATE INDEX "automations_by_workspace" ON "automations" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "automations_due" ON "automations" USING btree ("next_at","workspace_id","time_zone");--> statement-breakpoint
+CREATE INDEX "firings_by_automation" ON "firings" USING btree ("automation_id","at");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
 CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");

@@ -364,6 +364,38 @@ CREATE TABLE `transcript` (
 	PRIMARY KEY(`run_id`, `position`)
 );
 --> statement-breakpoint
+CREATE TABLE `automations` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`kind` text NOT NULL,
+	`agent_id` text,
+	`definition` text NOT NULL,
+	`chosen_at` text,
+	`owner_id` text NOT NULL,
+	`owner_name` text NOT NULL,
+	`sealed_secret` text,
+	`paused_because` text,
+	`failures_in_a_row` integer NOT NULL,
+	`next_at` integer,
+	`time_zone` text NOT NULL,
+	`version` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`deleted_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `automations_by_workspace` ON `automations` (`workspace_id`);--> statement-breakpoint
+CREATE INDEX `automations_due` ON `automations` (`next_at`,`workspace_id`,`time_zone`);--> statement-breakpoint
+CREATE TABLE `firings` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`automation_id` text NOT NULL,
+	`at` integer NOT NULL,
+	`state` text NOT NULL,
+	`run_id` text,
+	`reason` text
+);
+--> statement-breakpoint
+CREATE INDEX `firings_by_automation` ON `firings` (`automation_id`,`at`);--> statement-breakpoint
 CREATE TABLE `activity` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
