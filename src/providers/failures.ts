@@ -12,6 +12,8 @@ export interface Vendor {
 const NO_CREDIT =
   /credit.balance|billing_(error|not_active|hard)|insufficient_quota|spend.limit|specified (workspace )?API usage limits/i;
 const CONTEXT_FULL = /prompt is too long|context.(length|window|size|limit)|request_too_large/i;
+/** llama.cpp says so with a 500. */
+const NO_IMAGES = /image input is not supported/;
 const INVALID = /invalid_(request|prompt)/;
 
 function retryAfterMs(headers: unknown): number | undefined {
@@ -39,7 +41,8 @@ export function reportedError(vendor: Vendor, body: unknown, status?: number, he
     return new ModelError('context_full', "The request does not fit the model's context window.", options);
   }
   const isBusy = status ? status >= 500 || [408, 409, 429].includes(status) : !INVALID.test(clues);
-  if (isBusy) return new ModelError('busy', `${vendor.name} cannot answer now: ${said}`, options);
+  if (isBusy && !NO_IMAGES.test(clues))
+    return new ModelError('busy', `${vendor.name} cannot answer now: ${said}`, options);
   const fix = status === 403 || status === 404 ? ' Check the model, the base URL and the key (`/crew keys`).' : '';
   return new ModelError('invalid', `${vendor.name} refused the request: ${said}${fix}`, options);
 }

@@ -131,8 +131,8 @@ export function createModels(options: {
       return access.keys[name] && !isLocal(fallbackId) ? PROVIDERS[name].cheapId : fallbackId;
     },
 
-    async list(access) {
-      const lists = usable(access).map(async (name) => {
+    async list(access, only) {
+      const lists = (only ? [only] : usable(access)).map(async (name) => {
         const offers = await (await accountOf(access, name)).provider.list().catch((error: unknown) => {
           const code = error instanceof ModelError ? LIST_ERRORS[error.kind] : undefined;
           throw new CrewcallError(code ?? 'MODEL_UNAVAILABLE', messageOf(error));

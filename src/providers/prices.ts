@@ -1,6 +1,6 @@
 import type { MatchLogic, ModelPrice, TieredPrices } from '@pydantic/genai-prices';
 import type { Model, Price, ProviderName } from '../core/ports/models.ts';
-import { withoutDate } from './provider.ts';
+import { SEARCH_FEE_MICROS, withoutDate } from './provider.ts';
 
 /** Dollars per million tokens, which is micro-dollars per token. A tier reprices the whole request. */
 type Rate = number | TieredPrices;
@@ -32,7 +32,8 @@ export function tariffOf(
         usage.input * rateAt(input, tokens) +
         usage.cacheRead * rateAt(cacheRead, tokens) +
         usage.cacheWrite * rateAt(cacheWrite, tokens) +
-        usage.output * rateAt(output, tokens);
+        usage.output * rateAt(output, tokens) +
+        (usage.searches ?? 0) * SEARCH_FEE_MICROS;
       // Binary fractions must not round a whole sum up.
       return Math.ceil(Number(micros.toFixed(6)));
     },

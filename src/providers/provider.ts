@@ -9,7 +9,9 @@ export interface Offer {
 export interface Provider {
   /** Asks for the models that are not retired, and remembers what it learns of them. Throws `ModelError`. */
   list(): Promise<Offer[]>;
-  open(id: string): Pick<Model, 'call' | 'maxOutputTokens'> & { contextTokens: number | undefined };
+  open(
+    id: string,
+  ): Pick<Model, 'call' | 'maxOutputTokens' | 'sight' | 'webSearch'> & { contextTokens: number | undefined };
 }
 
 export interface Connection {
@@ -18,6 +20,9 @@ export interface Connection {
 }
 
 export const LIST_TIMEOUT_MS = 10_000;
+
+/** $10 a thousand, at Anthropic and at OpenAI. */
+export const SEARCH_FEE_MICROS = 10_000;
 
 /** The highest level that the model has, up to the one asked for; else its lowest. */
 export const lowerEffort = (wanted: Effort, levels: readonly Effort[]): Effort | undefined =>

@@ -1,4 +1,12 @@
-import type { AssistantEntry, Entry, StopReason, ToolCall, ToolResult } from '../core/ports/models.ts';
+import type {
+  AssistantEntry,
+  Entry,
+  Media,
+  StopReason,
+  ToolCall,
+  ToolResult,
+  UserEntry,
+} from '../core/ports/models.ts';
 
 const INTERRUPTED = 'Interrupted: this call has no result, and may or may not have taken effect.';
 
@@ -32,6 +40,27 @@ export function assistantEntry(parts: Omit<AssistantEntry, 'role'>): AssistantEn
   return { role: 'assistant', ...parts, stop };
 }
 
+export type LoadedMedia = Media & { base64: string };
+
+export const isPdf = ({ mediaType }: Media): boolean => mediaType === 'application/pdf';
+
+export const dataUrl = ({ mediaType, base64 }: LoadedMedia): string => `data:${mediaType};base64,${base64}`;
+
+/** Each file after its name, and then the words: models do best with what they see first. */
+export function partsOf({ text, media = [] }: UserEntry): (string | LoadedMedia)[] {
+  const files = media.flatMap(({ base64, ...file }) => {
+    const name = JSON.stringify(file.name);
+    return base64 ? [`File ${name}:`, { ...file, base64 }] : [`File ${name} has been deleted.`];
+  });
+  return [...files, text];
+}
+
+/** What to add to a reply that drew on the web: each page that it cites, once. */
+export function sourcesText(cited: { url: string; title: string | null }[]): string {
+  const lines = new Map(cited.map(({ url, title }) => [url, `- ${title ? `${title}: ` : ''}${url}`]));
+  return lines.size > 0 ? `\n\nSources:\n${[...lines.values()].join('\n')}` : '';
+}
+
 function resultsOf(calls: ToolCall[], following: Entry[]): ToolResult[] {
   const results = following.flatMap((entry) => (entry.role === 'tool' ? entry.results : []));
   return calls.map(({ id }) => {
@@ -47,14 +76,18 @@ function resultsOf(calls: ToolCall[], following: Entry[]): ToolResult[] {
 export function tidy(entries: Entry[], model: string): Entry[] {
   const tidied: Entry[] = [];
   for (const [index, entry] of entries.entries()) {
-    if (entry.role === 'user' && entry.text.trim()) tidied.push({ role: 'user', text: wellFormed(entry.text) });
+    if (entry.role === 'user' && entry.text.trim()) tidied.push({ ...entry, text: wellFormed(entry.text) });
     if (entry.role !== 'assistant' || entry.stop === 'discarded') continue;
     if (!entry.text.trim() && entry.toolCalls.length === 0) continue;
     tidied.push(entry);
     if (entry.toolCalls.length === 0) continue;
     let end = index + 1;
     while (end < entries.length && entries[end]?.role !== 'assistant') end++;
-    tidied.push({ role: 'tool', results: resultsOf(entry.toolCalls, entries.slice(index + 1, end)) });
+    const results = resultsOf(entry.toolCalls, entries.slice(index + 1, end));
+    tidied.push({ role: 'tool', results });
+    // Not every provider takes an image inside a result.
+    const media = results.flatMap((result) => result.media ?? []);
+    if (media.length > 0) tidied.push({ role: 'user', text: '(Shown for your tool calls.)', media });
   }
   if (tidied[0]?.role !== 'user') tidied.unshift({ role: 'user', text: '(no message)' });
   const last = tidied.at(-1);

@@ -22,6 +22,7 @@ const REFUSALS = {
   bad_key: [401, 'authentication_error', 'Invalid key'],
   no_credit: [400, 'invalid_request_error', 'Your credit balance is too low to access the Anthropic API.'],
   context_full: [400, 'invalid_request_error', 'prompt is too long'],
+  bad_image: [400, 'invalid_request_error', 'Could not process image'],
   no_model: [404, 'not_found_error', 'model not found'],
   invalid: [400, 'invalid_request_error'],
 };
@@ -61,7 +62,9 @@ function checkSettings(body, model) {
   must(!/"(minimum|maximum|maxLength|\$ref)":/.test(JSON.stringify(format ?? {})), 'unsupported output schema');
   const names = (body.tools ?? []).map((tool) => tool.name);
   must(new Set(names).size === names.length && names.every((name) => TOOL_NAME.test(name)), 'bad tool name');
-  for (const tool of body.tools ?? []) must(tool.input_schema?.type === 'object', 'tool input must be an object');
+  for (const tool of body.tools ?? [])
+    must(tool.type === 'web_search_20250305' || tool.input_schema?.type === 'object', 'tool input must be an object');
+  must(JSON.stringify(body).length <= 32_000_000, 'the request is too large');
 }
 
 function checkMessages(body, pausedPrompts) {
@@ -86,6 +89,7 @@ function checkMessages(body, pausedPrompts) {
   must(prefixes.filter((prefix) => prefix.isBreakpoint).length <= 4, 'too many cache breakpoints');
   for (const { block, before } of prefixes) {
     if (block.type === 'text') must(block.text.trim(), 'empty text block');
+    if (block.type === 'image') must(block.source.data.length <= 10_000_000, 'the image is too large');
     if (block.type === 'tool_result') must(!block.is_error || block.content, 'empty error result');
     if (block.type === 'tool_use') must(/^[\w-]+$/.test(block.id) && block.input?.constructor === Object, 'bad call');
     if (block.type === 'thinking') must(block.signature === digest(before, block.thinking), 'bad thinking signature');
@@ -125,7 +129,20 @@ async function write({ body, usage }, reply, emit) {
     start({ type: 'redacted_thinking', data: digest(reply.id) });
     stop();
   }
+  for (const [i, { url, title }] of reply.searches.entries()) {
+    start({ type: 'server_tool_use', id: `srvtoolu_${i}`, name: 'web_search', input: {} });
+    delta('input_json_delta', { partial_json: JSON.stringify({ query: title }) });
+    stop();
+    start({
+      type: 'web_search_tool_result',
+      tool_use_id: `srvtoolu_${i}`,
+      content: [{ type: 'web_search_result', url, title }],
+    });
+    stop();
+  }
   if (reply.text) start({ type: 'text', text: '' });
+  for (const { url, title } of reply.searches)
+    delta('citations_delta', { citation: { type: 'web_search_result_location', url, title } });
   await reply.sendText((text) => delta('text_delta', { text }));
   if (reply.breakOff === 'error') send('error', { error: { type: 'overloaded_error', message: 'Overloaded' } });
   if (reply.breakOff) return;
@@ -136,7 +153,8 @@ async function write({ body, usage }, reply, emit) {
     stop();
   }
   const stop_reason = reply.isCut ? 'max_tokens' : (reply.stop ?? (reply.calls.length ? 'tool_use' : 'end_turn'));
-  send('message_delta', { delta: { stop_reason }, usage: { output_tokens: usage.output } });
+  const searched = usage.searches && { server_tool_use: { web_search_requests: usage.searches } };
+  send('message_delta', { delta: { stop_reason }, usage: { output_tokens: usage.output, ...searched } });
   send('message_stop');
 }
 
@@ -179,6 +197,7 @@ export function startAnthropic(
         last: textOf(body.messages.at(-1).content),
         step: body.messages.filter((message) => message.role === 'assistant').length,
         maxOutputTokens: body.max_tokens,
+        maxSearches: body.tools?.find((tool) => tool.type === 'web_search_20250305')?.max_uses,
         wantsJson: Boolean(body.output_config?.format),
       };
     },

@@ -4,8 +4,45 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sendJson, serveLoopback } from '../support/loopback.ts';
 import type { ModelStandIn, Script, Scripted } from '../support/model-script.ts';
 
-export const tokensOf = (value) =>
-  Math.ceil(Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value)) / 4);
+const IMAGE_TOKENS = 1600;
+const SIGNATURES = {
+  'image/png': /^.PNG/s,
+  'image/jpeg': /^\xff\xd8/,
+  'image/gif': /^GIF8/,
+  'image/webp': /^RIFF/,
+  'application/pdf': /^%PDF/,
+};
+
+/** The file in a part of a message, in any provider's spelling. */
+function fileIn(part) {
+  if (part?.source?.type === 'base64')
+    return { mediaType: part.source.media_type, bytes: Buffer.from(part.source.data, 'base64') };
+  const [, mediaType, data] =
+    /^data:(.+?);base64,(.*)/.exec(part?.image_url?.url ?? part?.image_url ?? part?.file_data ?? '') ?? [];
+  return mediaType && { mediaType, bytes: Buffer.from(data, 'base64') };
+}
+
+/** Text is billed by its size, an image at a flat rate, and a page as two images. */
+export function tokensOf(value) {
+  let images = 0;
+  const withoutFiles = (_key, part) => {
+    const file = fileIn(part);
+    if (!file) return part;
+    images += 2 * (file.bytes.toString('latin1').match(/\/Type \/Page\b/g)?.length ?? 0.5);
+  };
+  const text = typeof value === 'string' ? value : (JSON.stringify(value, withoutFiles) ?? '');
+  return Math.ceil(Buffer.byteLength(text) / 4) + images * IMAGE_TOKENS;
+}
+
+function mediaOf(body) {
+  const media = (body.messages ?? body.input)
+    .flatMap(({ content }) => (Array.isArray(content) ? content : []))
+    .flatMap((part) => fileIn(part) || []);
+  for (const { mediaType, bytes } of media)
+    must(SIGNATURES[mediaType]?.test(bytes.toString('latin1', 0, 8)), `the bytes are not ${mediaType}`);
+  return media;
+}
+
 export const digest = (...values) => hash('sha256', JSON.stringify(values));
 export const TOOL_NAME = /^[\w-]{1,64}$/;
 
@@ -58,7 +95,7 @@ export async function serveModel(script: Script = () => ({ text: 'Hello.' }), di
       if (!dialect.models.some(({ id }) => id === body.model)) return refuse('no_model');
       must(body.stream === true, 'only streams are served');
       must(!/(?<!\\)\\ud[89a-f]/.test(JSON.stringify(body)), 'lone surrogate in the body');
-      asked = { model: body.model, body, ...dialect.check(body) };
+      asked = { model: body.model, body, media: mediaOf(body), ...dialect.check(body) };
     } catch (error) {
       standIn.violations.push(error instanceof Violation ? error.message : String(error));
       return refuse('invalid', error.message);
@@ -70,6 +107,14 @@ export async function serveModel(script: Script = () => ({ text: 'Hello.' }), di
     if (scripted.refuse) return refuse(scripted.refuse);
     const reply = fit(scripted, asked.maxOutputTokens, id);
     asked.usage = { ...dialect.bill(asked.body), output: reply.output };
+    reply.searches = (scripted.searches ?? []).slice(0, asked.maxSearches ?? 0);
+    // After each search the model reads everything again.
+    let context = dialect.sizeOf(asked.body);
+    for (const { tokens } of reply.searches) {
+      context += tokens;
+      asked.usage.input += context;
+      asked.usage.searches = reply.searches.length;
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
     await dialect.write(asked, reply, (event) => {
       const data = typeof event === 'string' ? event : JSON.stringify(event);

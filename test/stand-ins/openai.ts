@@ -15,11 +15,15 @@ const REFUSALS = {
   bad_key: [401, 'invalid_api_key'],
   no_credit: [429, 'insufficient_quota'],
   context_full: [400, 'context_length_exceeded'],
+  bad_image: [400, 'invalid_image', 'The image could not be read.'],
   no_model: [404, 'model_not_found'],
   invalid: [400, 'invalid_request_error'],
 };
 
-const refusal = (kind, message = 'The request failed.') => [REFUSALS[kind][0], { code: REFUSALS[kind][1], message }];
+const refusal = (kind, message = REFUSALS[kind][2] ?? 'The request failed.') => [
+  REFUSALS[kind][0],
+  { code: REFUSALS[kind][1], message },
+];
 const textOf = ({ content, output }) =>
   Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? output ?? '');
 const trailing = (items, isResult) =>
@@ -44,7 +48,9 @@ function checkResponse(body) {
   must(body.max_output_tokens >= 16, 'bad max_output_tokens');
   must(!body.reasoning || efforts?.includes(body.reasoning.effort ?? 'low'), 'no such reasoning on this model');
   must(
-    body.tools.every((tool) => TOOL_NAME.test(tool.name) && tool.parameters.type === 'object'),
+    body.tools.every(
+      (tool) => tool.type === 'web_search' || (TOOL_NAME.test(tool.name) && tool.parameters.type === 'object'),
+    ),
     'bad tool',
   );
   checkStrictSchema(body.text?.format.schema);
@@ -67,6 +73,7 @@ function checkResponse(body) {
       .join('\n'),
     step: body.input.filter((item, i) => isOwn(item) && !isOwn(body.input[i - 1])).length,
     maxOutputTokens: body.max_output_tokens,
+    maxSearches: body.tools.some((tool) => tool.type === 'web_search') ? (body.max_tool_calls ?? Infinity) : undefined,
     wantsJson: Boolean(body.text?.format),
   };
 }
@@ -93,6 +100,8 @@ async function writeResponse({ model, usage }, reply, emit) {
     const summary = [{ type: 'summary_text', text: reply.thinking }];
     done({ type: 'reasoning', id, summary, encrypted_content: digest(model, id) });
   }
+  for (const i of reply.searches.keys()) done({ type: 'web_search_call', id: `ws_${i}`, status: 'completed' });
+  const annotations = reply.searches.map(({ url, title }) => ({ type: 'url_citation', url, title }));
   await reply.sendText((delta) => send('output_text.delta', { delta }));
   if (reply.breakOff === 'error') send('failed', { response: { error: { code: 'server_error', message: 'Failed.' } } });
   if (reply.breakOff) return;
@@ -101,7 +110,7 @@ async function writeResponse({ model, usage }, reply, emit) {
       type: 'message',
       id: `msg_${reply.id}`,
       role: 'assistant',
-      content: [{ type: 'output_text', text: reply.text }],
+      content: [{ type: 'output_text', text: reply.text, annotations }],
     });
   }
   for (const { id, name, json } of reply.calls)

@@ -14,6 +14,10 @@ export interface Asked {
   step: number;
   maxOutputTokens: number;
   wantsJson: boolean;
+  /** The images and PDFs in the messages, in order. */
+  media: { mediaType: string; bytes: Buffer }[];
+  /** How many web searches the provider may make, if any. */
+  maxSearches?: number;
   /** The provider's own request. */
   body: any;
 }
@@ -27,12 +31,14 @@ export interface Scripted {
   stop?: string;
   /** The output tokens that the reply needs. Past the request's cap it is cut off, as a real one would be. */
   outputTokens?: number;
+  /** Searches that the provider makes first, as far as the request allows. Each is billed, and cited. */
+  searches?: { url: string; title: string; tokens: number }[];
   firstTokenMs?: number;
   deltaMs?: number;
   /** Pauses after this many text deltas. */
   hold?: { after: number; until: Promise<unknown> };
   /** Refuses the request, at no cost. */
-  refuse?: 'overloaded' | 'rate_limited' | 'server_error' | 'bad_key' | 'no_credit' | 'context_full';
+  refuse?: 'overloaded' | 'rate_limited' | 'server_error' | 'bad_key' | 'no_credit' | 'context_full' | 'bad_image';
   /** After the text: sends an error event, or closes the connection with no stop reason. */
   breakOff?: 'error' | 'close';
 }
@@ -44,7 +50,9 @@ export interface ModelStandIn {
   /** May be replaced at any time. */
   script: Script;
   /** Every valid request for a reply, with what it was billed once it has one. A token is four bytes. */
-  requests: (Asked & { usage?: { input: number; cacheRead: number; cacheWrite: number; output: number } })[];
+  requests: (Asked & {
+    usage?: { input: number; cacheRead: number; cacheWrite: number; output: number; searches?: number };
+  })[];
   /** Requests that the real service would have refused as invalid. Tests expect none. */
   violations: string[];
   close(): Promise<void>;

@@ -74,7 +74,7 @@ const setKey = defineOperation({
   },
   async handle({ core, workspace, author }, { provider, key }) {
     const access = { ...workspace.modelAccess, keys: { [provider]: key } };
-    await core.models.list(access).catch((error: unknown) => {
+    await core.models.list(access, provider).catch((error: unknown) => {
       if (!(error instanceof CrewcallError)) throw error;
       throw new CrewcallError(error.code, `The key was not saved. ${error.message}`, { field: 'key' });
     });

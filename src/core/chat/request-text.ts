@@ -24,7 +24,7 @@ export function withAttachments({
   return [...quotes.map(describeQuote), ...named, text].join('\n');
 }
 
-/** A message as a model reads it, with names in place of the platform's ids. */
+/** A message as a model reads it, with names in place of the platform's ids. Its files are introduced apart. */
 export async function describeMessage(core: Core, message: IncomingMessage): Promise<string> {
   const surface = core.surfaces.get(message.address.platform);
   let { text } = message;
@@ -32,5 +32,5 @@ export async function describeMessage(core: Core, message: IncomingMessage): Pro
     const name = await surface?.nameOf?.(message.address, mention.kind, mention.id).catch(() => undefined);
     if (name) text = text.replaceAll(mention.text, () => `${mention.kind === 'channel' ? '#' : '@'}${name}`);
   }
-  return withAttachments({ ...message, text });
+  return withAttachments({ quotes: message.quotes, text });
 }

@@ -19,10 +19,25 @@ export interface ToolCall {
   input: unknown;
 }
 
+/** An image or a PDF that a model sees as such. Its bytes stay out of the transcript. */
+export interface Media {
+  fileId: string;
+  name: string;
+  mediaType: string;
+  sizeBytes: number;
+  /** 1 for an image. */
+  pages: number;
+  /** The most input tokens that it can be billed as. */
+  maxTokens: number;
+  /** Filled in for a request only. Without it, the model reads that the file cannot be shown. */
+  base64?: string;
+}
+
 export interface ToolResult {
   callId: string;
   text: string;
   isError?: boolean;
+  media?: Media[];
 }
 
 export type StopReason =
@@ -47,8 +62,16 @@ export interface AssistantEntry {
   raw: { model: string; blocks: unknown[] };
 }
 
+export interface UserEntry {
+  role: 'user';
+  text: string;
+  media?: Media[];
+  /** The provider refused the media that came since the model last spoke, so it is no longer sent. */
+  withdrawsMedia?: boolean;
+}
+
 /** One step of a transcript. Entries of the same role may follow one another. */
-export type Entry = { role: 'user'; text: string } | AssistantEntry | { role: 'tool'; results: ToolResult[] };
+export type Entry = UserEntry | AssistantEntry | { role: 'tool'; results: ToolResult[] };
 
 export interface ModelRequest {
   system: string;
@@ -59,14 +82,18 @@ export interface ModelRequest {
   effort?: Effort | 'off';
   temperature?: number;
   outputSchema?: JsonSchema;
+  /** Lets the provider search the web, on a model that has `webSearch`. The reply's text then ends with its sources. */
+  webSearch?: { maxUses: number };
 }
 
-/** The four counts do not overlap. */
+/** The four counts of tokens do not overlap. */
 export interface Usage {
   input: number;
   cacheRead: number;
   cacheWrite: number;
   output: number;
+  /** Web searches, which have a fee of their own. */
+  searches?: number;
 }
 
 export interface ModelReply {
@@ -102,10 +129,25 @@ export class ModelError extends Error {
   }
 }
 
+/** What a model can be shown in one request. */
+export interface Sight {
+  /** The most that one image, or the picture of one page, is billed as. */
+  tokensPerImage: number;
+  maxImageBytes: number;
+  maxImageSidePixels: number;
+  /** 0 for a model that reads no PDFs. */
+  maxPages: number;
+  maxTotalBytes: number;
+}
+
 export interface Model {
   id: string;
   contextTokens: number;
   maxOutputTokens: number;
+  /** Absent for a model that reads text only. */
+  sight?: Sight;
+  /** Absent where the provider has no search. A reply reads its whole input again after each search. */
+  webSearch?: { feeMicros: number; maxTokensPerRead: number };
   /** In whole micro-dollars, rounded up. */
   cost(usage: Usage): number;
   /** The dearest micro-dollars per token that can apply to a request with at most this much input. */
@@ -143,5 +185,5 @@ export interface Models {
   /** A cheap model for routing that the keys can use; `fallbackId` when none is known. */
   cheapId(access: ModelAccess, fallbackId: string): string;
   /** What the keys offer, without retired models. Fails with `AI_KEY_REJECTED`, so it also tests a key. */
-  list(access: ModelAccess): Promise<ModelListing[]>;
+  list(access: ModelAccess, only?: ProviderName): Promise<ModelListing[]>;
 }

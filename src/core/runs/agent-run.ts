@@ -1,6 +1,8 @@
 import { findPrompt, insertEntry, transcriptOf } from '../../store/queries/run-log.ts';
 import type { RunRow, TranscriptRow } from '../../store/schema/runs.ts';
 import { CrewcallError } from '../errors.ts';
+import { joined, listFiles, unread } from '../files/briefing.ts';
+import { mediaIn, mediaTokens, Viewer, withBytes, withoutWithdrawn } from '../files/media.ts';
 import { type AssistantEntry, type Entry, type Model, ModelError, type ModelReply } from '../ports/models.ts';
 import { clip } from '../text.ts';
 import { currentAsker, type Job } from './job.ts';
@@ -13,6 +15,7 @@ const OUTPUT_TOKENS = { chat: 8000, background: 16_000 };
 /** The share of the window at which a run moves on to a summary. */
 const FULL_AT = 0.8;
 const TYPICAL_BYTES_PER_TOKEN = 4;
+const BLAMES_MEDIA = /image|pdf|document|file|media|multi-?modal|vision/i;
 
 export type StartedRow = RunRow & { setup: RunSetup; model: string };
 
@@ -21,19 +24,21 @@ export class AgentRun {
   readonly job: Job;
   readonly row: StartedRow;
   readonly prompt: Prompt;
+  readonly model: Model;
   /** 0 for the primary agent. */
   readonly depth: number;
   /** Model calls so far. */
   steps: number;
-  readonly #model: Model;
   readonly #log: TranscriptRow[];
+  readonly #mediaBytes = new Map<string, string | undefined>();
+  #viewer: Viewer | undefined;
 
   constructor(job: Job, row: StartedRow, parts: { prompt: Prompt; model: Model; depth: number; log: TranscriptRow[] }) {
     this.job = job;
     this.row = row;
     this.prompt = parts.prompt;
     this.depth = parts.depth;
-    this.#model = parts.model;
+    this.model = parts.model;
     this.#log = parts.log;
     this.steps = parts.log.filter(({ entry }) => entry.role === 'assistant').length;
   }
@@ -50,7 +55,13 @@ export class AgentRun {
 
   /** What the model sees. */
   get entries(): Entry[] {
-    return this.#segment().map((row) => row.entry);
+    return withoutWithdrawn(this.#segment().map((row) => row.entry));
+  }
+
+  /** The calls of one step share it, so that together they show the model no more than fits. */
+  get viewer(): Viewer {
+    this.#viewer ??= new Viewer(this.job, this.model, this.entries.flatMap(mediaIn));
+    return this.#viewer;
   }
 
   /** The change that stores a new entry. It must be committed before the next is made. */
@@ -58,50 +69,70 @@ export class AgentRun {
     const { id: runId, workspaceId } = this.row;
     const row = { runId, workspaceId, position: this.#log.length, entry, startsSegment: false, tokens: null, ...extra };
     this.#log.push(row);
+    this.#viewer = undefined;
     return { save: (tx) => insertEntry(tx, row) };
   }
 
   /** Asks the model for the next entry. */
   async think(): Promise<AssistantEntry> {
-    const { known, addedBytes } = this.#size();
-    const isNearlyFull = known + addedBytes / TYPICAL_BYTES_PER_TOKEN > this.#model.contextTokens * FULL_AT;
+    const isNearlyFull = this.#tokens().typical > this.model.contextTokens * FULL_AT;
     if (isNearlyFull && this.#segment().length > 1) await this.condense();
     for (let tries = 0; tries < 2; tries++) {
       if (tries > 0) await this.condense();
       try {
         return (await this.#call()).entry;
       } catch (error) {
+        if (await this.#withdrawMedia(error)) return this.think();
         if (!(error instanceof ModelError)) throw error;
       }
     }
-    const message = `The instructions and the request do not fit ${this.#model.id}'s context window. Shorten them, or choose a larger model.`;
+    const message = `The instructions and the request do not fit ${this.model.id}'s context window. Shorten them, or choose a larger model.`;
     throw new CrewcallError('LIMIT_EXCEEDED', message);
   }
 
   /** Starts a new segment from a summary, which keeps tool calls paired and thinking blocks valid. */
   async condense(): Promise<void> {
-    const request = clip(this.row.message.text, this.#model.contextTokens);
+    const request = clip(this.row.message.text, this.model.contextTokens);
+    const files = await listFiles(this.job);
+    this.#mediaBytes.clear();
     await summarise(this.job, {
       runId: this.row.id,
-      model: this.#model,
+      model: this.model,
       text: this.entries.map(entryAsText).join('\n\n'),
       record: (summary) => {
-        const text = `Your context filled up, so this summary replaces it:\n${summary}\n\nCarry on from there with the request:\n${request}`;
+        const text = `Your context filled up, so this summary replaces it:\n${summary}\n${files}\nCarry on from there with the request:\n${request}`;
         return this.add({ role: 'user', text }, { startsSegment: true });
       },
     });
   }
 
-  #call(): Promise<ModelReply> {
+  /** A provider refuses a whole request for one file that it cannot take. The request goes on without the new ones. */
+  async #withdrawMedia(error: unknown): Promise<boolean> {
+    const refusal = error instanceof CrewcallError ? error.cause : error;
+    if (!(refusal instanceof ModelError)) return false;
+    if (refusal.kind !== 'context_full' && !(refusal.kind === 'invalid' && BLAMES_MEDIA.test(refusal.message)))
+      return false;
+    const { entries } = this;
+    const media = entries.slice(entries.findLastIndex(({ role }) => role === 'assistant') + 1).flatMap(mediaIn);
+    if (media.length === 0) return false;
+    const names = media.map(({ name }) => name).join(', ');
+    const { text, events } = joined(unread(names, refusal.message), {
+      text: "So that is not shown to you after all. read_file can still give a PDF's text, or show files one by one.",
+    });
+    await this.job.lease.commit(together(this.add({ role: 'user', text, withdrawsMedia: true }), { events }));
+    return true;
+  }
+
+  async #call(): Promise<ModelReply> {
     const { effort, temperature, output } = this.row.setup;
-    const { known, addedBytes } = this.#size();
-    const maxOutputTokens = Math.min(OUTPUT_TOKENS[this.row.kind], Math.floor(this.#model.contextTokens / 5));
+    const entries = await withBytes(this.job, this.entries, this.#mediaBytes);
+    const maxOutputTokens = Math.min(OUTPUT_TOKENS[this.row.kind], Math.floor(this.model.contextTokens / 5));
     this.steps++;
     return callModel(this.job, {
       runId: this.row.id,
-      model: this.#model,
-      request: { ...this.prompt, entries: this.entries, maxOutputTokens, effort, temperature, outputSchema: output },
-      inputTokens: known + addedBytes + FRAMING_TOKENS,
+      model: this.model,
+      request: { ...this.prompt, entries, maxOutputTokens, effort, temperature, outputSchema: output },
+      inputTokens: this.#tokens().most + FRAMING_TOKENS,
       isLive: this.depth === 0,
       record: (reply) => this.#record(reply),
     });
@@ -124,14 +155,14 @@ export class AgentRun {
     );
   }
 
-  /** The tokens that the provider last reported, and the bytes added since. */
-  #size(): { known: number; addedBytes: number } {
+  /** The size of the next request: the tokens that the provider last reported, and what has been added since. */
+  #tokens(): { most: number; typical: number } {
     const segment = this.#segment();
     const counted = segment.findLastIndex((row) => row.tokens);
-    const added = tokenBound(segment.slice(counted + 1).map((row) => row.entry));
-    const known = segment[counted]?.tokens;
-    return known
-      ? { known, addedBytes: added }
-      : { known: 0, addedBytes: added + tokenBound([this.prompt, this.row.setup.output]) };
+    const known = segment[counted]?.tokens ?? 0;
+    const added = this.entries.slice(counted + 1);
+    const bytes = tokenBound(added) + (known ? 0 : tokenBound([this.prompt, this.row.setup.output]));
+    const media = mediaTokens(added.flatMap(mediaIn));
+    return { most: known + bytes + media.most, typical: known + bytes / TYPICAL_BYTES_PER_TOKEN + media.typical };
   }
 }

@@ -29,6 +29,16 @@ export interface ModelCall {
   record?(reply: ModelReply): Change;
 }
 
+/** What comes back from a search has no limit but the most that the model can read, so that is what is reserved. */
+function worstCase({ model, request, inputTokens }: ModelCall): { inputTokens: number; feeMicros?: number } {
+  const ownTokens = inputTokens ?? tokenBound(request) + FRAMING_TOKENS;
+  if (!request.webSearch || !model.webSearch) return { inputTokens: ownTokens };
+  const { maxUses } = request.webSearch;
+  const { feeMicros, maxTokensPerRead } = model.webSearch;
+  // The model reads once more if it tries a search too many.
+  return { inputTokens: ownTokens + (maxUses + 1) * maxTokensPerRead, feeMicros: maxUses * feeMicros };
+}
+
 async function attempt(job: Job, call: ModelCall): Promise<ModelReply> {
   const { lease, budget } = job;
   const { runId, model, request } = call;
@@ -36,7 +46,7 @@ async function attempt(job: Job, call: ModelCall): Promise<ModelReply> {
   const { line, maxOutputTokens } = await budget.reserve(await currentAsker(job), {
     runId,
     model,
-    inputTokens: call.inputTokens ?? tokenBound(request) + FRAMING_TOKENS,
+    ...worstCase(call),
     outputTokens: Math.min(request.maxOutputTokens, model.maxOutputTokens),
   });
   const wasStopped = lease.signal.aborted;

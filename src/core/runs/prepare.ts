@@ -2,6 +2,7 @@ import { savePrompt } from '../../store/queries/run-log.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
+import type { Briefing } from '../files/briefing.ts';
 import { fingerprint } from '../ids.ts';
 import type { Model } from '../ports/models.ts';
 import { mountSubagents, toolsFor } from '../tools/registry.ts';
@@ -17,7 +18,7 @@ interface Start {
   agent: Agent;
   model: Model;
   depth: number;
-  opening: string;
+  opening: string | Briefing;
 }
 
 /** Fixes an agent's prompt and tools for one run. The caller commits `change` together with the run's row. */
@@ -39,7 +40,9 @@ export function prepareRun(
     { ...row, status: 'running', model: model.id, setup },
     { prompt, model, depth, log: [] },
   );
-  const change = together(run.add({ role: 'user', text: opening }), {
+  const { text, media, events }: Briefing = typeof opening === 'string' ? { text: opening } : opening;
+  const change = together(run.add({ role: 'user', text, media }), {
+    events,
     save: (tx) => savePrompt(tx, { id: promptId, workspaceId: row.workspaceId, prompt }),
   });
   return { run, change };

@@ -1,5 +1,5 @@
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
-import { EFFORTS, type Effort } from '../../core/ports/models.ts';
+import { EFFORTS, type Effort, type Sight } from '../../core/ports/models.ts';
 
 export interface Abilities {
   thinking: 'adaptive' | 'budget' | 'none';
@@ -25,6 +25,20 @@ function builtIn(id: string): Abilities {
   if (/-4-[78]\b/.test(id)) return { ...newest, canStopThinking: true };
   if (/^claude-[a-z]+-[5-9]/.test(id)) return newest;
   return { ...newest, thinking: 'none', efforts: [], enforcesSchemas: false, contextTokens: 200_000 };
+}
+
+export function sightOf(id: string, info: ModelInfo | undefined, contextTokens: number): Sight | undefined {
+  if (info?.capabilities?.image_input?.supported === false) return undefined;
+  const maxPages = contextTokens > 200_000 ? 600 : 100;
+  return {
+    // Claude scales an image down to about 1,600 tokens, and from 4.7 on to 4,784.
+    tokensPerImage: /-4-[56]\b/.test(id) ? 2000 : 5000,
+    // An image may take 10 MB and a request 32 MB, in base64.
+    maxImageBytes: 7_500_000,
+    maxTotalBytes: 20_000_000,
+    maxImageSidePixels: 8000,
+    maxPages: info?.capabilities?.pdf_input?.supported === false ? 0 : maxPages,
+  };
 }
 
 export function abilitiesOf(id: string, info: ModelInfo | undefined): Abilities {

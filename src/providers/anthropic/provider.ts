@@ -1,9 +1,9 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { leanFetch } from '../../transport/lean-fetch.ts';
 import { toModelError } from '../failures.ts';
-import { type Connection, LIST_TIMEOUT_MS, type Provider, withoutDate } from '../provider.ts';
+import { type Connection, LIST_TIMEOUT_MS, type Provider, SEARCH_FEE_MICROS, withoutDate } from '../provider.ts';
 import { streamReply } from '../stream-reply.ts';
-import { abilitiesOf } from './abilities.ts';
+import { abilitiesOf, sightOf } from './abilities.ts';
 import { ANTHROPIC, MessageReader } from './reader.ts';
 import { buildRequest } from './request.ts';
 
@@ -30,13 +30,13 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
         .map(({ id, retires_at }) => ({ id, retiresAt: retires_at ? Date.parse(retires_at) : undefined }));
     },
     open(id) {
-      const abilities = abilitiesOf(
-        id,
-        listed.find((info) => info.id === id || withoutDate(info.id) === id),
-      );
+      const info = listed.find((model) => model.id === id || withoutDate(model.id) === id);
+      const abilities = abilitiesOf(id, info);
       return {
         contextTokens: abilities.contextTokens,
         maxOutputTokens: abilities.maxOutputTokens,
+        sight: sightOf(id, info, abilities.contextTokens),
+        webSearch: { feeMicros: SEARCH_FEE_MICROS, maxTokensPerRead: abilities.contextTokens },
         call: (request, caller) =>
           streamReply(ANTHROPIC, caller.signal, new MessageReader(id, (text) => caller.onText(text)), (options) =>
             client.messages.create(buildRequest(id, abilities, request), options),

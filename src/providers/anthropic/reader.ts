@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { ModelReply, StopReason, Usage } from '../../core/ports/models.ts';
 import { reportedError, type Vendor } from '../failures.ts';
 import type { ReplyReader } from '../stream-reply.ts';
-import { assistantEntry, inputObject, parseInput, usableCalls } from '../transcript.ts';
+import { assistantEntry, inputObject, parseInput, sourcesText, usableCalls } from '../transcript.ts';
 
 export const ANTHROPIC: Vendor = { name: 'Anthropic', keyVariable: 'ANTHROPIC_API_KEY' };
 
@@ -49,6 +49,8 @@ export class MessageReader implements ReplyReader {
       this.#onText(delta.text);
     } else if (delta.type === 'input_json_delta') {
       this.#inputJson[index] = (this.#inputJson[index] ?? '') + delta.partial_json;
+    } else if (delta.type === 'citations_delta' && block?.type === 'text') {
+      block.citations = [...(block.citations ?? []), delta.citation];
     } else if (block?.type === 'thinking') {
       if (delta.type === 'thinking_delta') block.thinking += delta.thinking;
       if (delta.type === 'signature_delta') block.signature = delta.signature;
@@ -62,6 +64,7 @@ export class MessageReader implements ReplyReader {
     usage.cacheRead = counts.cache_read_input_tokens ?? usage.cacheRead;
     usage.cacheWrite = counts.cache_creation_input_tokens ?? usage.cacheWrite;
     usage.output = counts.output_tokens ?? usage.output;
+    if (counts.server_tool_use?.web_search_requests) usage.searches = counts.server_tool_use.web_search_requests;
   }
 
   finish(): ModelReply | undefined {
@@ -74,13 +77,18 @@ export class MessageReader implements ReplyReader {
     );
     const toolCalls = usableCalls(calls, stop);
     // Only what Claude takes back: no blank text, no call that will get no result, and no thinking at the end.
-    const blocks = this.#blocks.flatMap((block): Anthropic.ContentBlock[] => {
+    const blocks = this.#blocks.flatMap((block, index): Anthropic.ContentBlock[] => {
+      if (block.type === 'server_tool_use') return [{ ...block, input: parseInput(this.#inputJson[index] ?? '') }];
       if (block.type !== 'tool_use') return block.type === 'text' && !block.text.trim() ? [] : [block];
       const call = toolCalls.find(({ id }) => id === block.id);
       return call ? [{ ...block, input: inputObject(call.input) }] : [];
     });
     while (blocks.at(-1)?.type.includes('thinking')) blocks.pop();
-    const text = this.#blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    const texts = this.#blocks.filter((block) => block.type === 'text');
+    const cited = texts
+      .flatMap(({ citations }) => citations ?? [])
+      .filter((one) => one.type === 'web_search_result_location');
+    const text = texts.map((block) => block.text).join('') + sourcesText(cited);
     const thinking = this.#blocks.flatMap((block) => (block.type === 'thinking' && block.thinking) || []).join('\n\n');
     const entry = assistantEntry({ text, thinking, toolCalls, stop, raw: { model: this.#model, blocks } });
     return { entry, usage: this.#usage };

@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Entry, ModelRequest } from '../../core/ports/models.ts';
 import { enforceableSchema } from '../output-schema.ts';
 import { lowerEffort } from '../provider.ts';
-import { inputObject, tidy, wellFormed } from '../transcript.ts';
+import { inputObject, isPdf, type LoadedMedia, partsOf, tidy, wellFormed } from '../transcript.ts';
 import type { Abilities } from './abilities.ts';
 
 type Block = Anthropic.ContentBlockParam;
@@ -14,8 +14,18 @@ const THINKING_BUDGETS = { low: 1024, medium: 4096, high: 8192, xhigh: 16_384, m
 /** Other providers' ids may hold characters that Claude refuses. */
 const callId = (id: string): string => id.replace(/[^\w-]/g, '_');
 
+function userBlock(part: string | LoadedMedia): Block {
+  if (typeof part === 'string') return { type: 'text', text: part };
+  const source = { type: 'base64', data: part.base64 } as const;
+  if (isPdf(part)) return { type: 'document', source: { ...source, media_type: 'application/pdf' } };
+  return {
+    type: 'image',
+    source: { ...source, media_type: part.mediaType as Anthropic.Base64ImageSource['media_type'] },
+  };
+}
+
 function blocksOf(entry: Entry, model: string): Block[] {
-  if (entry.role === 'user') return [{ type: 'text', text: entry.text }];
+  if (entry.role === 'user') return partsOf(entry).map(userBlock);
   if (entry.role === 'tool') {
     return entry.results.map(({ callId: id, text, isError }) => ({
       type: 'tool_result',
@@ -83,11 +93,13 @@ export function buildRequest(
   markBreakpoints(messages, request.tools.length > 0);
   const effort = request.effort && lowerEffort(request.effort === 'off' ? 'low' : request.effort, model.efforts);
   const schema = model.enforcesSchemas ? enforceableSchema(request.outputSchema) : undefined;
-  const tools = request.tools.map(({ name, description, inputSchema }) => ({
+  const tools: Anthropic.ToolUnion[] = request.tools.map(({ name, description, inputSchema }) => ({
     name,
     description,
     input_schema: { ...inputSchema, type: 'object' as const },
   }));
+  if (request.webSearch)
+    tools.push({ type: 'web_search_20250305', name: 'web_search', max_uses: request.webSearch.maxUses });
   return {
     model: id,
     stream: true,

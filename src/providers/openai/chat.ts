@@ -1,12 +1,31 @@
 import type OpenAI from 'openai';
 import { newId } from '../../core/ids.ts';
-import type { Entry, ModelRequest, StopReason } from '../../core/ports/models.ts';
+import type { Entry, ModelRequest, Sight, StopReason, UserEntry } from '../../core/ports/models.ts';
 import { reportedError, type Vendor } from '../failures.ts';
 import { enforceableSchema } from '../output-schema.ts';
 import type { ReplyReader } from '../stream-reply.ts';
-import { assistantEntry, inputObject, parseInput, tidy, usableCalls, wellFormed } from '../transcript.ts';
+import {
+  assistantEntry,
+  dataUrl,
+  inputObject,
+  parseInput,
+  partsOf,
+  tidy,
+  usableCalls,
+  wellFormed,
+} from '../transcript.ts';
 
 export const LOCAL: Vendor = { name: 'The server at OPENAI_BASE_URL', keyVariable: 'OPENAI_API_KEY' };
+
+/** No such server says whether its model sees images, so they are sent, and withdrawn if it refuses them. */
+export const LOCAL_SIGHT: Sight = {
+  // The most that any common open model makes of one image.
+  tokensPerImage: 16_400,
+  maxImageBytes: 20_000_000,
+  maxTotalBytes: 20_000_000,
+  maxImageSidePixels: 8000,
+  maxPages: 0,
+};
 
 const STOPS: Record<string, StopReason> = {
   length: 'output_cap',
@@ -17,6 +36,20 @@ const STOPS: Record<string, StopReason> = {
 
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning?: string; reasoning_content?: string };
 
+type UserContent = OpenAI.ChatCompletionUserMessageParam['content'];
+
+/** Plain text unless there are images: servers without vision may take nothing else. */
+function userContent(earlier: UserContent | undefined, entry: UserEntry): UserContent {
+  if (!entry.media?.length && !Array.isArray(earlier)) return earlier ? `${earlier}\n\n${entry.text}` : entry.text;
+  const parts = [...(typeof earlier === 'string' ? [earlier] : []), ...partsOf(entry)].map(
+    (part): OpenAI.ChatCompletionContentPart =>
+      typeof part === 'string'
+        ? { type: 'text', text: part }
+        : { type: 'image_url', image_url: { url: dataUrl(part) } },
+  );
+  return Array.isArray(earlier) ? [...earlier, ...parts] : parts;
+}
+
 function messagesOf(entries: Entry[], model: string): OpenAI.ChatCompletionMessageParam[] {
   const messages: OpenAI.ChatCompletionMessageParam[] = [];
   for (const entry of tidy(entries, model)) {
@@ -26,15 +59,19 @@ function messagesOf(entries: Entry[], model: string): OpenAI.ChatCompletionMessa
       continue;
     }
     // Many chat templates insist that roles alternate.
-    const earlier = messages.at(-1)?.role === entry.role ? `${messages.pop()?.content as string}\n\n` : '';
-    const calls = (entry.role === 'assistant' ? entry.toolCalls : []).map(({ id, name, input }) => ({
+    const earlier = messages.at(-1)?.role === entry.role ? (messages.pop()?.content as UserContent) : undefined;
+    if (entry.role === 'user') {
+      messages.push({ role: 'user', content: userContent(earlier, entry) });
+      continue;
+    }
+    const calls = entry.toolCalls.map(({ id, name, input }) => ({
       id,
       type: 'function' as const,
       function: { name, arguments: JSON.stringify(inputObject(input)) },
     }));
     messages.push({
       role: entry.role,
-      content: earlier + wellFormed(entry.text),
+      content: (typeof earlier === 'string' ? `${earlier}\n\n` : '') + wellFormed(entry.text),
       ...(calls.length > 0 && { tool_calls: calls }),
     });
   }
@@ -60,7 +97,11 @@ export function chatRequest(id: string, request: ModelRequest): OpenAI.ChatCompl
   };
 }
 
-const estimateTokens = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
+function estimateTokens(value: unknown): number {
+  let images = 0;
+  const json = JSON.stringify(value, (key, item: unknown) => (key === 'image_url' ? ++images : item));
+  return Math.ceil((Buffer.byteLength(json) + images * LOCAL_SIGHT.tokensPerImage) / 3);
+}
 
 /** Where a server reports no usage it is estimated, on the high side, so that a priced model is never free. */
 export function chatReader(sent: OpenAI.ChatCompletionCreateParams, onText: (delta: string) => void): ReplyReader {

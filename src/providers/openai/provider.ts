@@ -1,9 +1,10 @@
 import OpenAI from 'openai';
+import type { Sight } from '../../core/ports/models.ts';
 import { leanFetch } from '../../transport/lean-fetch.ts';
 import { toModelError } from '../failures.ts';
-import { type Connection, isOpenAiModel, LIST_TIMEOUT_MS, type Provider } from '../provider.ts';
+import { type Connection, isOpenAiModel, LIST_TIMEOUT_MS, type Provider, SEARCH_FEE_MICROS } from '../provider.ts';
 import { streamReply } from '../stream-reply.ts';
-import { chatReader, chatRequest, LOCAL } from './chat.ts';
+import { chatReader, chatRequest, LOCAL, LOCAL_SIGHT } from './chat.ts';
 import { OPENAI, responsesReader, responsesRequest } from './responses.ts';
 
 const NOT_FOR_CHAT = /audio|realtime|image|tts|transcribe|embed|search|moderation|whisper|dall-e|turbo-instruct/;
@@ -15,6 +16,23 @@ function outputLimit(id: string): number {
   if (!isOpenAiModel(id)) return 8192;
   if (/^gpt-(3|4$|4-)/.test(id)) return 4096;
   return /^(gpt-4|ft:)|chat/.test(id) ? 16_384 : 64_000;
+}
+
+/** OpenAI holds a search to this much context, whatever the model's window. */
+const WEB_SEARCH = { feeMicros: SEARCH_FEE_MICROS, maxTokensPerRead: 128_000 };
+
+function sightOf(id: string): Sight | undefined {
+  if (!isOpenAiModel(id)) return LOCAL_SIGHT;
+  if (/^(gpt-(3|4$|4-\d)|o[13]-mini)/.test(id)) return undefined;
+  return {
+    // At high detail: 2,500 patches of at most 2.46 tokens, or gpt-4o-mini's eight dear tiles.
+    tokensPerImage: id.includes('gpt-4o-mini') ? 48_200 : 6200,
+    maxImageBytes: 20_000_000,
+    // A request may take 50 MB, in base64.
+    maxTotalBytes: 30_000_000,
+    maxImageSidePixels: 30_000,
+    maxPages: 100,
+  };
 }
 
 export function connect({ apiKey, baseUrl }: Connection): Provider {
@@ -47,6 +65,8 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
       return {
         contextTokens: info?.max_model_len ?? info?.context_length,
         maxOutputTokens: outputLimit(id),
+        sight: sightOf(id),
+        webSearch: isOpenAiModel(id) ? WEB_SEARCH : undefined,
         call(request, caller) {
           const { signal } = caller;
           const onText = (text: string): void => caller.onText(text);

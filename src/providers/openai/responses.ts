@@ -4,7 +4,19 @@ import { reportedError, type Vendor } from '../failures.ts';
 import { enforceableSchema } from '../output-schema.ts';
 import { lowerEffort } from '../provider.ts';
 import type { ReplyReader } from '../stream-reply.ts';
-import { assistantEntry, inputObject, parseInput, tidy, usableCalls, wellFormed } from '../transcript.ts';
+import {
+  assistantEntry,
+  dataUrl,
+  inputObject,
+  isPdf,
+  type LoadedMedia,
+  parseInput,
+  partsOf,
+  sourcesText,
+  tidy,
+  usableCalls,
+  wellFormed,
+} from '../transcript.ts';
 
 export const OPENAI: Vendor = { name: 'OpenAI', keyVariable: 'OPENAI_API_KEY' };
 
@@ -17,8 +29,16 @@ function reasoningOf(id: string, effort: ModelRequest['effort']): Responses.Resp
   return { effort: effort && lowerEffort(effort === 'off' ? 'low' : effort, levels), summary: 'auto' };
 }
 
+function userPart(part: string | LoadedMedia): Responses.ResponseInputContent {
+  if (typeof part === 'string') return { type: 'input_text', text: part };
+  // A PDF is taken only under a name that says so. `auto` detail may mean full size, which has no known ceiling.
+  if (isPdf(part)) return { type: 'input_file', filename: `${part.fileId}.pdf`, file_data: dataUrl(part) };
+  return { type: 'input_image', image_url: dataUrl(part), detail: 'high' };
+}
+
 function itemsOf(entry: Entry, model: string): Responses.ResponseInputItem[] {
-  if (entry.role === 'user') return [{ role: 'user', content: entry.text }];
+  if (entry.role === 'user')
+    return [{ role: 'user', content: entry.media?.length ? partsOf(entry).map(userPart) : entry.text }];
   if (entry.role === 'tool') {
     return entry.results.map(({ callId, text }) => ({ type: 'function_call_output', call_id: callId, output: text }));
   }
@@ -36,19 +56,23 @@ function itemsOf(entry: Entry, model: string): Responses.ResponseInputItem[] {
 export function responsesRequest(id: string, request: ModelRequest): Responses.ResponseCreateParamsStreaming {
   const reasoning = reasoningOf(id, request.effort);
   const schema = enforceableSchema(request.outputSchema);
+  const tools = request.tools.map(
+    ({ name, description, inputSchema }): Responses.Tool => ({
+      type: 'function',
+      name,
+      description,
+      parameters: { properties: {}, ...inputSchema, type: 'object' },
+      strict: false,
+    }),
+  );
   return {
     model: id,
     stream: true,
     store: false,
     instructions: wellFormed(request.system),
     input: tidy(request.entries, id).flatMap((entry) => itemsOf(entry, id)),
-    tools: request.tools.map(({ name, description, inputSchema }) => ({
-      type: 'function',
-      name,
-      description,
-      parameters: { properties: {}, ...inputSchema, type: 'object' },
-      strict: false,
-    })),
+    tools: request.webSearch ? [...tools, { type: 'web_search' }] : tools,
+    ...(request.webSearch && { max_tool_calls: request.webSearch.maxUses }),
     max_output_tokens: request.maxOutputTokens,
     reasoning,
     include: reasoning && ['reasoning.encrypted_content'],
@@ -60,6 +84,13 @@ function stopOf({ status, incomplete_details }: Responses.Response): StopReason 
   if (status !== 'incomplete') return 'done';
   if (incomplete_details?.reason === 'max_output_tokens') return 'output_cap';
   return incomplete_details?.reason === 'content_filter' ? 'refused' : 'discarded';
+}
+
+function citedPages(items: Responses.ResponseOutputItem[]): { url: string; title: string }[] {
+  return items
+    .flatMap((item) => (item.type === 'message' ? item.content : []))
+    .flatMap((part) => (part.type === 'output_text' && part.annotations) || [])
+    .filter((annotation) => annotation.type === 'url_citation');
 }
 
 export function responsesReader(model: string, onText: (delta: string) => void): ReplyReader {
@@ -97,9 +128,16 @@ export function responsesReader(model: string, onText: (delta: string) => void):
       const details: { cached_tokens?: number; cache_write_tokens?: number } = ended.usage.input_tokens_details ?? {};
       const { cached_tokens: cacheRead = 0, cache_write_tokens: cacheWrite = 0 } = details;
       const input = ended.usage.input_tokens - cacheRead - cacheWrite;
+      const searches = items.filter((item) => item.type === 'web_search_call').length;
       return {
-        entry: assistantEntry({ text, thinking, toolCalls, stop, raw: { model, blocks } }),
-        usage: { input, cacheRead, cacheWrite, output: ended.usage.output_tokens },
+        entry: assistantEntry({
+          text: text + sourcesText(citedPages(items)),
+          thinking,
+          toolCalls,
+          stop,
+          raw: { model, blocks },
+        }),
+        usage: { input, cacheRead, cacheWrite, output: ended.usage.output_tokens, ...(searches > 0 && { searches }) },
       };
     },
   };

@@ -1,0 +1,24 @@
+import { CrewcallError } from '../errors.ts';
+import { defineTool, type Tool } from '../tools/tool.ts';
+import { parse } from './parsing/pool.ts';
+import { withFile } from './read-file.ts';
+import { bytesOf } from './session-files.ts';
+import { tableQuerySchema } from './tables/input.ts';
+
+export const queryTableTool: Tool = defineTool({
+  name: 'query_table',
+  description:
+    'Filters, groups and sums a CSV or Excel sheet exactly, and gives the rows to cite. With only "name", describes it. The last six options settle what it reports as ambiguous.',
+  input: tableQuerySchema,
+  run: (query, context) =>
+    withFile(context, query.name, async (stored) => {
+      const file = { name: stored.name, bytes: await bytesOf(context.run.job, stored) };
+      try {
+        return { text: await parse(context.core.limits, 'queryTable', { file, query }, context.signal) };
+      } catch (error) {
+        // The agent can settle these with another query, so they are not shown to the person.
+        if (!(error instanceof CrewcallError) || error.code !== 'INVALID_INPUT') throw error;
+        return { text: `${JSON.stringify(file.name)}: ${error.message}`, isError: true };
+      }
+    }),
+});

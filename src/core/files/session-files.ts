@@ -1,0 +1,135 @@
+import { aborted } from 'node:util';
+import { filesInSession, fillFile, insertFile } from '../../store/queries/files.ts';
+import type { FileRow } from '../../store/schema/files.ts';
+import { messageKey } from '../chat/sessions.ts';
+import { surfaceOf } from '../core.ts';
+import { withRetries } from '../delivery/retry.ts';
+import { CrewcallError } from '../errors.ts';
+import { derivedId } from '../ids.ts';
+import type { FileRef } from '../ports/inbound.ts';
+import { SurfaceError } from '../ports/surface.ts';
+import type { Job } from '../runs/job.ts';
+import { fold, oneLine } from '../text.ts';
+import { getBlob, putBlob } from './blobs.ts';
+import { type FileFacts, unreadable } from './kinds.ts';
+import { parse } from './parsing/pool.ts';
+
+const NAME_CHARS = 200;
+const NAMED_FILES = 50;
+const DOWNLOAD_ATTEMPTS = 3;
+const DOWNLOAD_PATIENCE_MS = 10_000;
+
+export interface Attachment {
+  ref: FileRef;
+  messageId: string;
+  /** Its place among the message's files. */
+  position: number;
+  /** Set for a file that came by a command or a form, which the rest of the conversation never saw. */
+  personId: string | null;
+}
+
+export type FetchedFile = FileRow & { blobId: string; facts: FileFacts };
+
+export function attachmentsOf(
+  { id: messageId, files = [], isCommand }: { id: string; files?: FileRef[]; isCommand?: boolean },
+  personId: string | null = null,
+): Attachment[] {
+  return files.map((ref, position) => ({ ref, messageId, position, personId: isCommand ? personId : null }));
+}
+
+/** The one rule of who reads what: a run sees its session's files, less those that are someone else's. */
+export async function readableFiles({ core, lease: { root } }: Job): Promise<FileRow[]> {
+  const all = await filesInSession(core.store.db, root.sessionId);
+  return all.filter(({ personId }) => personId === null || personId === root.personId);
+}
+
+/** `name`, or "name (2)" if that is among the folded names that are taken. */
+export function freeName(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let copy = 2; taken.has(fold(free)); copy++) free = name.replace(/(?:\.\w+)?$/, ` (${copy})$&`);
+  return free;
+}
+
+/** Gives attachments a name in the session, once each, without fetching them. Returns their rows, in order. */
+export async function register({ lease }: Job, attachments: Attachment[]): Promise<FileRow[]> {
+  if (attachments.length === 0) return [];
+  const { workspaceId, sessionId, message } = lease.root;
+  return lease.write(async (tx) => {
+    const known = new Map((await filesInSession(tx, sessionId)).map((file) => [file.id, file]));
+    const taken = new Set([...known.values()].map(({ name }) => fold(name)));
+    const rows: FileRow[] = [];
+    for (const { ref, messageId, position, personId } of attachments) {
+      const id = derivedId('f', sessionId, messageId, String(position), ref.name);
+      let row = known.get(id);
+      if (!row) {
+        const name = freeName(oneLine(ref.name, NAME_CHARS) || 'file', taken);
+        const source = { messageKey: messageKey(message.address, messageId), ref, blobId: null, facts: null };
+        row = { id, workspaceId, sessionId, origin: 'attached', personId, name, ...source, createdAt: Date.now() };
+        await insertFile(tx, row);
+        known.set(id, row);
+        taken.add(fold(name));
+      }
+      rows.push(row);
+    }
+    return rows;
+  });
+}
+
+export async function findByName(job: Job, name: string): Promise<FileRow> {
+  const files = await readableFiles(job);
+  const found = files.findLast((file) => fold(file.name) === fold(name.trim()));
+  if (found) return found;
+  const names = files.slice(-NAMED_FILES).map((file) => JSON.stringify(file.name));
+  const missing = `There is no file ${JSON.stringify(oneLine(name, NAME_CHARS))} here.`;
+  throw new CrewcallError('NOT_FOUND', `${missing} The files you can read: ${names.join(', ') || 'none'}.`);
+}
+
+const gone = (): CrewcallError => unreadable('It has been deleted.');
+
+async function download({ core, lease }: Job, ref: FileRef): Promise<Uint8Array> {
+  const { signal, root } = lease;
+  const surface = surfaceOf(core, root.platform);
+  const patience = { attempts: DOWNLOAD_ATTEMPTS, longestWaitMs: DOWNLOAD_PATIENCE_MS, signal };
+  const downloading = withRetries(
+    core,
+    () => surface.download(root.message.address, ref, core.limits.fileBytes),
+    patience,
+  );
+  try {
+    // A cancel does not wait for a slow transfer.
+    const bytes = await Promise.race([downloading, aborted(signal, downloading)]);
+    signal.throwIfAborted();
+    return bytes as Uint8Array;
+  } catch (error) {
+    throw error instanceof SurfaceError ? unreadable(error.message) : error;
+  }
+}
+
+async function fetchNow(job: Job, file: FileRow): Promise<FetchedFile> {
+  const { core, lease } = job;
+  if (!file.ref) throw gone();
+  const bytes = await download(job, file.ref);
+  const facts = await parse(core.limits, 'inspect', { name: file.name, bytes }, lease.signal);
+  const content = { facts, blobId: await putBlob(core.store, file, bytes) };
+  if (!(await lease.write((tx) => fillFile(tx, { ...file, ...content })))) throw gone();
+  return { ...file, ...content };
+}
+
+/** Tool calls and delegates run side by side, and may all want the same file. */
+const inFlight = new Map<string, Promise<FetchedFile>>();
+
+/** Downloads, checks and stores a file, unless that has been done. A failure names the cause, but not the file. */
+export async function fetched(job: Job, file: FileRow): Promise<FetchedFile> {
+  const { blobId, facts } = file;
+  if (blobId && facts) return { ...file, blobId, facts };
+  const key = `${job.lease.root.id}/${job.lease.root.epoch}/${file.id}`;
+  const fetching = inFlight.get(key) ?? fetchNow(job, file).finally(() => inFlight.delete(key));
+  inFlight.set(key, fetching);
+  return fetching;
+}
+
+export async function bytesOf({ core }: Job, file: FetchedFile): Promise<Buffer> {
+  const bytes = await getBlob(core.store, file.blobId);
+  if (!bytes) throw gone();
+  return bytes;
+}

@@ -1,0 +1,39 @@
+import { deleteFile, filesOnMessage, findFile, insertFile } from '../../store/queries/files.ts';
+import type { FileRow } from '../../store/schema/files.ts';
+import type { Core } from '../core.ts';
+import { derivedId } from '../ids.ts';
+import type { Change } from '../runs/lease.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import { getBlob, putBlob } from './blobs.ts';
+import type { FileKind, NamedBytes } from './kinds.ts';
+
+/** `personId` is the one person that the file belongs to, or null for one that was posted in a conversation. */
+export async function readStoredFile(
+  core: Core,
+  workspaceId: string,
+  id: string,
+): Promise<(NamedBytes & Pick<FileRow, 'personId'>) | undefined> {
+  const file = await findFile(core.store.db, workspaceId, id);
+  const bytes = file?.blobId ? await getBlob(core.store, file.blobId) : undefined;
+  return file && bytes && { name: file.name, bytes, personId: file.personId };
+}
+
+/** Keeps what a tool call produced, for its asker alone. The file exists once `save` is committed. */
+export async function storeToolFile(
+  { core, run, callId }: ToolContext,
+  { name, bytes, kind, origin }: NamedBytes & { kind: FileKind; origin: 'created' | 'result' },
+): Promise<{ id: string } & Required<Pick<Change, 'save'>>> {
+  const { workspaceId, sessionId, personId } = run.row;
+  const id = derivedId('f', run.row.id, callId, origin);
+  const blobId = await putBlob(core.store, { id, workspaceId }, bytes);
+  const content = { blobId, facts: { kind, sizeBytes: bytes.length }, messageKey: null, ref: null };
+  const row = { id, workspaceId, sessionId, personId, origin, name, ...content, createdAt: Date.now() };
+  return { id, save: (tx) => insertFile(tx, row) };
+}
+
+/** Erases the files of a message that has been deleted. */
+export async function forgetFilesOf(core: Core, messageKey: string): Promise<void> {
+  for (const file of await filesOnMessage(core.store.db, messageKey)) {
+    await core.store.write((tx) => deleteFile(tx, file));
+  }
+}

@@ -1,0 +1,66 @@
+import type { Cell } from './sheet.ts';
+
+export type DecimalMark = '.' | ',';
+
+/** A number as it is written, before anyone has said which mark is the decimal one. */
+export interface Numeral {
+  /** Its plain value under each mark that makes sense of it. */
+  values: Partial<Record<DecimalMark, string>>;
+  /** A currency, % or a unit of measure; empty if it has none. */
+  unit: string;
+}
+
+const MAX_NUMERAL_CHARS = 60;
+const CODES = Intl.supportedValuesOf('currency').join('|');
+const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|${CODES}|kr\.?|zł|Kč|S?Fr\.|Rs\.?|đ|Ft|lei`;
+const IS_CURRENCY = new RegExp(`^(?:${CURRENCY})$`, 'u');
+const SYMBOLS: Record<string, string> = { EUR: '€', GBP: '£', USD: '$', US$: '$', VND: '₫', đ: '₫' };
+const DECORATED = new RegExp(
+  String.raw`^([-+]?) ?(${CURRENCY})? ?([-+]?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|\.)?(e[-+]?\d{1,2})?(-?) ?(${CURRENCY}|%|\p{L}{1,8}[²³.]?|m[23])?(-?)$`,
+  'u',
+);
+
+/** Groups of three, or of two before the last as in India. */
+const grammar = (mark: string, group: string): RegExp =>
+  new RegExp(
+    String.raw`^(\d*|[1-9]\d{0,2}(?:[${group}' ]\d{3})+|[1-9]\d?(?:[${group}]\d\d)+[${group}]\d{3})(?:[${mark}](\d+))?$`,
+  );
+const GRAMMARS = { '.': grammar('.', ','), ',': grammar(',', '.') };
+
+export const isCurrency = (unit: string): boolean => IS_CURRENCY.test(unit);
+
+export function readNumeral(cell: Cell): Numeral | undefined {
+  if (typeof cell === 'number' || /^-?\d{1,30}$/.test(cell)) {
+    const value = String(cell);
+    return { values: { '.': value, ',': value }, unit: '' };
+  }
+  if (cell.length > MAX_NUMERAL_CHARS) return undefined;
+  const text = cell.replace(/\s+/g, ' ').replace(/[−–]/g, '-').replace(/’/g, "'").replace(/^'/, '');
+  // Accountants put a negative amount in brackets, with the currency inside or out.
+  const signed = text.replace(/^([^(\d]*)\(([^()]+)\)([^)\d]*)$/, '-$1$2$3').replace(/(?<=\d)E(?=[-+]?\d)/, 'e');
+  const match = DECORATED.exec(signed);
+  if (!match) return undefined;
+  const [, lead, prefix, inner, digits = '', exponent = '', trail, suffix, end] = match;
+  const minuses = [lead, inner, trail, end].filter((sign) => sign === '-').length;
+  if (minuses > 1 || (prefix && suffix && !isCurrency(suffix))) return undefined;
+
+  const values: Numeral['values'] = {};
+  for (const mark of ['.', ','] as const) {
+    const [, whole, fraction] = GRAMMARS[mark].exec(digits) ?? [];
+    if (whole === undefined) continue;
+    const power = exponent || (suffix === '%' ? 'e-2' : '');
+    values[mark] = `${minuses ? '-' : ''}${whole.replace(/\D/g, '') || 0}${fraction ? `.${fraction}` : ''}${power}`;
+  }
+  const unit = suffix ?? prefix ?? '';
+  return values['.'] || values[',']
+    ? { values, unit: Object.hasOwn(SYMBOLS, unit) ? `${SYMBOLS[unit]}` : unit }
+    : undefined;
+}
+
+export const isNumeral = (cell: Cell): boolean => readNumeral(cell) !== undefined;
+
+/** The mark that a numeral proves, as 1,5 and 1.234,00 do and 1,234 does not. */
+export function provenMark(numeral: Numeral | undefined): DecimalMark | undefined {
+  if (!numeral || (numeral.values['.'] && numeral.values[','])) return undefined;
+  return numeral.values['.'] ? '.' : ',';
+}
