@@ -364,6 +364,42 @@ CREATE TABLE "firings" (
 	"reason" text
 );
 --> statement-breakpoint
+CREATE TABLE "tool_accounts" (
+	"workspace_id" text NOT NULL,
+	"source_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"sealed" text NOT NULL,
+	CONSTRAINT "tool_accounts_source_id_person_id_pk" PRIMARY KEY("source_id","person_id")
+);
+--> statement-breakpoint
+CREATE TABLE "tool_listings" (
+	"workspace_id" text NOT NULL,
+	"source_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"tools" text NOT NULL,
+	"problem" text,
+	"checked_at" bigint NOT NULL,
+	CONSTRAINT "tool_listings_source_id_person_id_pk" PRIMARY KEY("source_id","person_id")
+);
+--> statement-breakpoint
+CREATE TABLE "tool_sign_ins" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"source_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"person_name" text NOT NULL,
+	"sealed" text NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tool_sources" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"name" text NOT NULL,
+	"definition" text NOT NULL,
+	"sealed" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "activity" (
 	"id" text PRIMARY KEY NOT NULL,
 	"workspace_id" text NOT NULL,
@@ -453,5 +489,6 @@ CREATE INDEX "runs_shared" ON "runs" USING btree ("is_shared","created_at");--> 
 CREATE INDEX "automations_by_workspace" ON "automations" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "automations_due" ON "automations" USING btree ("next_at","workspace_id","time_zone");--> statement-breakpoint
 CREATE INDEX "firings_by_automation" ON "firings" USING btree ("automation_id","at");--> statement-breakpoint
+CREATE INDEX "tool_sources_by_workspace" ON "tool_sources" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
 CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");

@@ -396,6 +396,43 @@ CREATE TABLE `firings` (
 );
 --> statement-breakpoint
 CREATE INDEX `firings_by_automation` ON `firings` (`automation_id`,`at`);--> statement-breakpoint
+CREATE TABLE `tool_accounts` (
+	`workspace_id` text NOT NULL,
+	`source_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`sealed` text NOT NULL,
+	PRIMARY KEY(`source_id`, `person_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `tool_listings` (
+	`workspace_id` text NOT NULL,
+	`source_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`tools` text NOT NULL,
+	`problem` text,
+	`checked_at` integer NOT NULL,
+	PRIMARY KEY(`source_id`, `person_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `tool_sign_ins` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`source_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`person_name` text NOT NULL,
+	`sealed` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `tool_sources` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`definition` text NOT NULL,
+	`sealed` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `tool_sources_by_workspace` ON `tool_sources` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `activity` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
