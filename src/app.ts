@@ -7,6 +7,7 @@ import type { Config } from './config.ts';
 import { Dispatcher } from './core/chat/dispatcher.ts';
 import { createIntake } from './core/chat/intake.ts';
 import type { Core } from './core/core.ts';
+import { heldByOne } from './core/exclusive.ts';
 import { newId } from './core/ids.ts';
 import { DEFAULT_TIMINGS, type Timings } from './core/limits.ts';
 import type { Connection } from './core/ports/connection.ts';
@@ -26,6 +27,7 @@ import { createModels } from './providers/models.ts';
 import { createEmbeddedQueue } from './queue/embedded.ts';
 import { createWorkspace, hasBeenSetUp } from './store/queries/workspaces.ts';
 import { openSqlite } from './store/sqlite.ts';
+import type { Store } from './store/store.ts';
 
 export interface App {
   config: Config;
@@ -34,6 +36,13 @@ export interface App {
   intake: Intake;
   /** Nothing is configured, so the scripted model answers. */
   isDemo: boolean;
+  /**
+   * Takes a share of everyone's work: adds the chat platforms' surfaces, and joins Redis if there is one. Returns the
+   * platforms' connections, which a server goes on to start.
+   */
+  join(): Promise<Connection[]>;
+  /** Why the database cannot be used, or undefined while it can. */
+  databaseTrouble(): string | undefined;
   /** Loads what the first reply would otherwise wait for. */
   warm(): Promise<void>;
   /** Lets work in hand finish, up to a deadline. What is left goes on in the next process. */
@@ -55,6 +64,10 @@ export async function loadConnections({ slack, teams, discord }: Config, log: Lo
   return connections.filter((connection) => connection !== undefined);
 }
 
+export async function openStore({ databaseUrl, home }: Config): Promise<Store> {
+  return databaseUrl ? (await import('./store/postgres.ts')).openPostgres(databaseUrl) : openSqlite(databasePath(home));
+}
+
 const isConfigured = ({ slack, teams, discord, keys, baseUrls }: Config): boolean =>
   [slack, teams, discord, ...Object.values(keys), baseUrls.openai].some(Boolean);
 
@@ -62,7 +75,7 @@ const isConfigured = ({ slack, teams, discord, keys, baseUrls }: Config): boolea
 export async function openApp(config: Config, options: AppOptions = {}): Promise<App> {
   const log = options.log ?? createLog(config.logLevel);
   const secrets = new Secrets(openHome(config));
-  const store = openSqlite(databasePath(config.home));
+  const store = await openStore(config);
   await store.write((tx) => createWorkspace(tx, DEFAULT_WORKSPACE));
   const signals: Signals = new EventEmitter();
   signals.setMaxListeners(0);
@@ -94,6 +107,14 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     core,
     isDemo,
     intake: createIntake(core, createCommands(core)),
+    async join() {
+      const connections = await loadConnections(config, log);
+      for (const { platform, surface } of connections) core.surfaces.set(platform, surface);
+      if (config.redisUrl) core.queue = await (await import('./queue/redis.ts')).joinRedis(core, config.redisUrl);
+      log.info({ processId: core.processId, database: store.dialect }, 'Taking work');
+      return connections.map((connection) => (connection.isExclusive ? heldByOne(core, connection) : connection));
+    },
+    databaseTrouble: () => sweeper.heartbeat.trouble,
     warm: async () => models.warm((await core.workspaces.get(DEFAULT_WORKSPACE)).modelAccess),
     async close() {
       const drained = Promise.all([dispatcher.drain(), worker.drain()]);

@@ -16,6 +16,9 @@ export interface Config {
   home: string;
   /** Without one, it is made on first start and kept in `home`. */
   secret: string | undefined;
+  /** Postgres. Without it, the database is a SQLite file in `home`. */
+  databaseUrl: string | undefined;
+  redisUrl: string | undefined;
   host: string;
   port: number;
   publicUrl: string | undefined;
@@ -35,6 +38,11 @@ const LIMIT_RULE = 'must be a whole number above zero';
 const environmentSchema = z.object({
   CREWCALL_HOME: z.string().default('~/.crewcall'),
   CREWCALL_SECRET: z.string().min(16, 'must have at least 16 characters').optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(?:ql)?:\/\//, 'must be a Postgres address, such as postgres://user:password@host/crewcall')
+    .optional(),
+  REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a Redis address, such as redis://host:6379' }).optional(),
   HOST: z.string().default('127.0.0.1'),
   PORT: z.coerce.number(PORT_RULE).int(PORT_RULE).min(0, PORT_RULE).max(65_535, PORT_RULE).default(3000),
   PUBLIC_URL: url,
@@ -69,10 +77,18 @@ export function readConfig(given: Environment): Config {
   // A line such as `PORT=` in .env means "not set".
   const env = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value?.trim() || undefined]));
   const settings = check(environmentSchema, env);
+  if (settings.DATABASE_URL && !settings.CREWCALL_SECRET) {
+    throw new CrewcallError(
+      'INVALID_INPUT',
+      'DATABASE_URL needs CREWCALL_SECRET, since every process must unseal the same keys. Make one with `openssl rand -base64 32`, and give it to all of them.',
+    );
+  }
   return {
     env,
     home: resolve(settings.CREWCALL_HOME.replace(/^~(?=$|[/\\])/, () => join(env.HOME ?? homedir()))),
     secret: settings.CREWCALL_SECRET,
+    databaseUrl: settings.DATABASE_URL,
+    redisUrl: settings.REDIS_URL,
     host: settings.HOST,
     port: settings.PORT,
     publicUrl: settings.PUBLIC_URL?.replace(/\/+$/, ''),

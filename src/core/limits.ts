@@ -11,6 +11,9 @@ export const DEFAULT_LIMITS = {
   skills: 5000,
   steps: 200,
   runSeconds: 35 * 60,
+  /** For each process. It mostly waits on the network, so these are high. Past them, requests wait in line. */
+  concurrentChats: 2500,
+  concurrentRuns: 250,
 };
 
 /** The operator changes each with `CREWCALL_MAX_<NAME>`, such as `CREWCALL_MAX_REQUEST_CHARS`. */

@@ -13,5 +13,9 @@ export type Signals = EventEmitter<{
   view: [view: RunView];
   /** All there is to show of a run has been delivered, until it is woken again. */
   released: [runId: string];
+  /** Someone here follows the run, so its views are wanted wherever it is worked. Repeat it every two seconds. */
+  watching: [runId: string];
+  /** A process is drawing on a rate budget, which all must leave alone for `holdMs`. */
+  paced: [key: string, processId: string, holdMs: number];
   workspaceChanged: [workspaceId: string];
 }>;

@@ -1,8 +1,9 @@
 import { dropTerminalRows, forgetHandled } from '../store/queries/inbox.ts';
-import { allProcesses, deleteProcess, type ProcessRow, saveHeartbeat } from '../store/queries/processes.ts';
+import { allProcesses, deleteProcess, type ProcessRow } from '../store/queries/processes.ts';
 import { cancelPinned, dueRuns, wakeExpired } from '../store/queries/runs.ts';
 import type { Dispatcher } from './chat/dispatcher.ts';
 import type { Core } from './core.ts';
+import { Heartbeat } from './heartbeat.ts';
 import type { Worker } from './runs/worker.ts';
 import { pause } from './wait.ts';
 
@@ -10,58 +11,67 @@ const HOUR_MS = 3_600_000;
 /** Longer than any platform goes on redelivering. */
 const KEEP_KEYS_MS = 7 * 24 * HOUR_MS;
 
-/** Shows that this process lives, and finds the work that a signal missed or a dead process left. */
+/** Keeps the heartbeat going, and finds the work that a signal missed or a dead process left. */
 export class Sweeper {
+  readonly heartbeat: Heartbeat;
   readonly #core: Core;
   readonly #worker: Worker;
   readonly #dispatcher: Dispatcher;
   readonly #stopped = new AbortController();
-  #running: Promise<void> | undefined;
+  #running: Promise<unknown> | undefined;
   #prunedAt = 0;
 
   constructor(core: Core, worker: Worker, dispatcher: Dispatcher) {
+    this.heartbeat = new Heartbeat(core);
     this.#core = core;
     this.#worker = worker;
     this.#dispatcher = dispatcher;
   }
 
   async start(): Promise<void> {
-    await this.#beat();
-    this.#running = this.#repeat();
+    await this.heartbeat.beat();
+    // Apart, so that a sweep which waits for a lock does not make this process seem dead.
+    this.#running = Promise.all([this.#repeat(() => this.heartbeat.beat()), this.#repeat(() => this.#sweep())]);
   }
 
   /** Leaves at once, so that other processes need not wait for this one to seem dead. */
   async stop(): Promise<void> {
     this.#stopped.abort();
     await this.#running;
-    await this.#bury({ id: this.#core.processId, seenAt: Date.now() });
+    await this.#bury({ id: this.#core.processId, seenAt: Number.MAX_SAFE_INTEGER }).catch((error: unknown) =>
+      this.#core.log.warn({ err: error }, 'Could not sign off; the others will notice in a few seconds'),
+    );
   }
 
-  async #repeat(): Promise<void> {
+  async #repeat(step: () => Promise<void>): Promise<void> {
     const { signal } = this.#stopped;
-    while (!signal.aborted) {
+    for (;;) {
       await pause(this.#core.timings.heartbeatMs, signal);
-      await this.#sweep().catch((error: unknown) => this.#core.log.error({ err: error }, 'The sweep failed'));
+      if (signal.aborted) return;
+      await step().catch((error: unknown) => this.#core.log.error({ err: error }, 'The sweep failed'));
     }
   }
 
-  #beat(): Promise<void> {
-    return this.#core.store.write(async (tx) => {
-      const now = Date.now();
-      await saveHeartbeat(tx, { id: this.#core.processId, seenAt: now });
-      await wakeExpired(tx, now);
-      if (now - this.#prunedAt < HOUR_MS) return;
-      this.#prunedAt = now;
-      await forgetHandled(tx, now - KEEP_KEYS_MS);
-    });
+  #passTime(): Promise<void> {
+    return this.#core.store.write(
+      async (tx) => {
+        const now = Date.now();
+        await wakeExpired(tx, now);
+        if (now - this.#prunedAt < HOUR_MS) return;
+        this.#prunedAt = now;
+        await forgetHandled(tx, now - KEEP_KEYS_MS);
+      },
+      { lock: 'sweep' },
+    );
   }
 
   async #sweep(): Promise<void> {
-    const { store, workspaces, timings, processId } = this.#core;
-    await this.#beat();
+    const { store, workspaces } = this.#core;
+    if (this.heartbeat.trouble) return;
+    await this.#passTime();
     const living = new Set<string>();
     for (const other of await allProcesses(store.db)) {
-      if (other.id === processId || Date.now() - other.seenAt < timings.deadAfterMs) living.add(other.id);
+      if (this.heartbeat.isAlive(other)) living.add(other.id);
       else await this.#bury(other);
     }
     for (const run of await dueRuns(store.db)) this.#worker.check(run, living);

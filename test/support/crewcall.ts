@@ -10,6 +10,7 @@ import { applyRoster } from '../../src/core/roster-files/index.ts';
 import { serve } from '../../src/server.ts';
 import { runs } from '../../src/store/schema/runs.ts';
 import type { ChatPlatform } from './chat-platform.ts';
+import { DEFAULT_STACK, environmentOn, type Stack } from './services.ts';
 
 export const QUICK: Partial<Timings> = {
   heartbeatMs: 50,
@@ -53,6 +54,8 @@ export interface Options {
   rosterFiles?: Record<string, string | Uint8Array>;
   env?: Record<string, string>;
   timings?: Partial<Timings>;
+  /** The database and queue to start empty ones of. Not where `env` names a home, whose data is to be shared. */
+  stack?: Stack;
 }
 
 /** An environment that holds only what the options give. */
@@ -68,7 +71,8 @@ export function environmentFor({ platforms = [], model, env }: Options): Record<
 
 /** Runs the real server in this process against stand-ins, until the test ends. Set TEST_LOG=1 to see its log. */
 export async function startCrewcall(options: Options = {}) {
-  const env = environmentFor(options);
+  const services = options.env?.CREWCALL_HOME ? {} : await environmentOn(options.stack ?? DEFAULT_STACK);
+  const env = { ...services, ...environmentFor(options) };
   const logged: any[] = [];
   const write = (line: string) => {
     logged.push(JSON.parse(line));

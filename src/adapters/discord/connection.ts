@@ -30,6 +30,7 @@ export function createDiscordConnection(settings: DiscordSettings, log: Logger):
   return {
     platform: 'discord',
     surface,
+    isExclusive: true,
     async start(intake) {
       const stopsBefore = stops;
       for (const guildId of guildIds) await intake.link('discord', guildId);

@@ -80,7 +80,7 @@ export async function redeemLinkCode(
   assertInChat(caller);
   const { workspace, actor } = caller;
   // A write of its own, so that a refusal below does not undo it.
-  const makerId = await core.store.write((tx) => claim(tx, caller, code));
+  const makerId = await core.store.write((tx) => claim(tx, caller, code), { lock: `link/${workspace.id}` });
   if (!confirmedBy) return checkLink(core.store.db, caller, makerId);
   return core.workspaces.change(workspace.id, async (tx) => {
     const maker = await checkLink(tx, caller, await claim(tx, caller, code));

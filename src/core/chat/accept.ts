@@ -1,5 +1,6 @@
-import { insertInboxRow } from '../../store/queries/inbox.ts';
+import { insertInboxRow, timeAfterPending } from '../../store/queries/inbox.ts';
 import type { InboxRow } from '../../store/schema/inbox.ts';
+import type { Tx } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import type { IncomingMessage } from '../ports/inbound.ts';
@@ -11,11 +12,14 @@ import type { RunOrder, Task } from './task.ts';
 
 /** Stores a row, unless it is a redelivery, and has it handled. */
 export async function accept(core: Core, row: InboxRow): Promise<void> {
-  const isNew = await core.store
-    .write((tx) => insertInboxRow(tx, row))
-    .catch((cause: unknown) => {
-      throw new CrewcallError('QUEUE_ERROR', 'Your request could not be stored. Please try again.', { cause });
-    });
+  const insert = async (tx: Tx): Promise<boolean> => {
+    // SQLite's processes share one host, and so one clock.
+    if (core.store.dialect === 'postgres') row.receivedAt = await timeAfterPending(tx, row);
+    return insertInboxRow(tx, row);
+  };
+  const isNew = await core.store.write(insert, { lock: row.conversation }).catch((cause: unknown) => {
+    throw new CrewcallError('QUEUE_ERROR', 'Your request could not be stored. Please try again.', { cause });
+  });
   if (isNew && row.owner === core.processId) core.signals.emit('stored', row);
 }
 

@@ -2,10 +2,12 @@ import {
   adoptInboxRow,
   closeInboxRow,
   findInboxRow,
+  keyAheadOf,
   openInboxRows,
   updateInboxRow,
 } from '../../store/queries/inbox.ts';
 import type { InboxRow } from '../../store/schema/inbox.ts';
+import { isOutage } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { withRetries } from '../delivery/retry.ts';
 import { CrewcallError } from '../errors.ts';
@@ -26,11 +28,20 @@ export class Dispatcher {
   readonly #core: Core;
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #taken = new Set<string>();
+  /** Rows that wait for another process, by the key of the row that goes first. */
+  readonly #behind = new Map<string, InboxRow>();
   readonly #stopped = new AbortController();
+  /** Every open row is in the lanes, so they alone keep the order. Only ever true on SQLite. */
+  #isAlone = false;
 
   constructor(core: Core) {
     this.#core = core;
     core.signals.on('stored', (row) => this.#take(row, false));
+    core.signals.on('handled', (key) => {
+      const next = this.#behind.get(key);
+      this.#behind.delete(key);
+      if (next) this.#take(next, true);
+    });
   }
 
   /** For the sweep: takes the rows that no living process is handling. */
@@ -38,7 +49,11 @@ export class Dispatcher {
     const { store, processId, surfaces } = this.#core;
     const isAdoptable = ({ owner, platform }: InboxRow): boolean =>
       platform !== 'terminal' && surfaces.has(platform) && !living.has(owner ?? '');
-    for (const row of await openInboxRows(store.db)) {
+    const rows = await openInboxRows(store.db);
+    const isInLane = ({ key }: InboxRow): boolean => this.#taken.has(key);
+    this.#isAlone = store.dialect === 'sqlite' && living.size === 1 && this.#behind.size === 0 && rows.every(isInLane);
+    this.#behind.clear();
+    for (const row of rows) {
       if (this.#taken.has(row.key)) continue;
       const isOurs =
         row.owner === processId || (isAdoptable(row) && (await store.write((tx) => adoptInboxRow(tx, row, processId))));
@@ -73,6 +88,8 @@ export class Dispatcher {
     // What the sweep read may have been handled since.
     const row = isRetry ? await findInboxRow(core.store.db, taken.key) : taken;
     if (!row?.task || row.owner !== core.processId) return;
+    const keyAhead = this.#isAlone || row.platform === 'terminal' ? undefined : await keyAheadOf(core.store.db, row);
+    if (keyAhead) return void this.#behind.set(keyAhead, row);
     const { task } = row;
     let runId: string | undefined;
     if (task.type === 'message') runId = await this.#message(row, task, isRetry);
@@ -89,6 +106,7 @@ export class Dispatcher {
       signal,
     }).catch((error: unknown): Handling => {
       signal.throwIfAborted();
+      if (isOutage(error)) throw error;
       const refusal = this.#explain(error);
       noteSilence(core, address, refusal);
       return { card: textCard(refusal) };
@@ -121,6 +139,7 @@ export class Dispatcher {
     const { signal } = this.#stopped;
     await withRetries(core, () => sendNotice(core, row.key, notice), { signal }).catch((error: unknown) => {
       signal.throwIfAborted();
+      if (isOutage(error)) throw error;
       core.log.warn({ err: error }, 'Gave up on a notice');
     });
     await core.store.write((tx) => closeInboxRow(tx, row.key, core.processId));

@@ -1,4 +1,5 @@
 import { findInboxRow } from '../../store/queries/inbox.ts';
+import { dropHold, takeHold } from '../../store/queries/processes.ts';
 import { actorAt } from '../access/actor.ts';
 import type { Core } from '../core.ts';
 import type { Answer, Card } from '../ports/cards.ts';
@@ -38,16 +39,21 @@ export class InlineCommands {
     run: (caller: Caller) => Promise<Answer>,
   ): Promise<Answer> {
     const core = this.#core;
+    const { store, processId } = core;
     const done = rowFor(core, workspace, message, null);
     if (this.#running.has(done.key)) return { type: 'none' };
     this.#running.add(done.key);
     try {
-      if (await findInboxRow(core.store.db, done.key)) return { type: 'none' };
+      // Slack sends a mention twice, and the two may reach different servers.
+      if (!(await store.write((tx) => takeHold(tx, done.key, processId)))) return { type: 'none' };
+      if (await findInboxRow(store.db, done.key)) return { type: 'none' };
       const answer = await run(await this.callerOf(workspace, message));
       // A form has changed nothing yet, and may come again under the same id.
       if (answer.type !== 'form') await accept(core, done);
       return answer;
     } finally {
+      // One that stays behind lapses with this process.
+      await store.write((tx) => dropHold(tx, done.key, processId)).catch(() => {});
       this.#running.delete(done.key);
     }
   }

@@ -51,11 +51,16 @@ export class Reply {
     return reply;
   }
 
-  /** Delivers the view as it stands, and resolves once the platform has it all, or will never take it. */
-  async settle(): Promise<void> {
+  /** Stops the updates, and resolves once none is on its way. */
+  async idle(): Promise<void> {
     this.#isSettling = true;
     this.#endPause?.();
     await this.#updating;
+  }
+
+  /** Delivers the view as it stands, and resolves once the platform has it all, or will never take it. */
+  async settle(): Promise<void> {
+    await this.idle();
     this.#hasGivenUp = false;
     this.#detours = 0;
     while (!(await this.#attempt()) && !this.#hasGivenUp) await this.#pause(this.#retryAt - Date.now());

@@ -15,6 +15,8 @@ export type Route = (request: HttpRequest, response: ServerResponse) => void;
 export interface Connection {
   platform: Platform;
   surface: Surface;
+  /** The platform sends every event to every open connection, so one process at a time may have it open. */
+  isExclusive?: boolean;
   /** Handlers by path. One that is called before `start` has resolved answers 503. */
   routes?: Record<string, Route>;
   /** Links the installation and starts to listen. May be called again after it rejects; reconnects by itself after. */

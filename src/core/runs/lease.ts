@@ -1,15 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventsOf, insertEvents } from '../../store/queries/run-log.ts';
 import {
   claimRun,
+  type DueRun,
   fenceRun,
-  findRun,
   firstInLine,
   isStillHeld,
   markDue,
   releaseRun,
 } from '../../store/queries/runs.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
-import type { Tx } from '../../store/store.ts';
+import { isOutage, type Tx, type WriteOptions } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import type { RunEvent } from './events.ts';
 import { applyEvent, initialView, type RunView } from './view.ts';
@@ -32,6 +33,9 @@ export const together = (...changes: Change[]): Required<Change> => ({
   },
 });
 
+/** A session's runs write in turn, so that none misses that the one before it has ended. */
+const turnsOf = ({ sessionId }: DueRun): WriteOptions => ({ lock: sessionId });
+
 /** One process's hold on a run and its delegates. Every write goes through it, and fails once the hold is lost. */
 export class Lease {
   readonly core: Core;
@@ -47,6 +51,7 @@ export class Lease {
 
   readonly #work = new AbortController();
   readonly #claimedAt = Date.now();
+  readonly #turns: WriteOptions;
   #interruption: Interrupted | undefined;
   #view: RunView;
   #unfolded = '';
@@ -57,19 +62,18 @@ export class Lease {
     this.root = root;
     this.hasTurn = hasTurn;
     this.cancel = root.cancel;
+    this.#turns = turnsOf(root);
     this.#view = log.flat().reduce(applyEvent, initialView(root));
     this.#position = log.length;
   }
 
-  static claim(core: Core, runId: string, mayWork: (run: RunRow) => boolean): Promise<Lease | undefined> {
+  static claim(core: Core, run: DueRun): Promise<Lease | undefined> {
     return core.store.write(async (tx) => {
-      const found = await findRun(tx, runId);
-      const claimed = found && mayWork(found) && (await claimRun(tx, found, core.processId));
-      if (!claimed) return undefined;
-      const root = { ...found, ...claimed };
+      const root = await claimRun(tx, run.id, core.processId);
+      if (!root) return undefined;
       const hasTurn = root.status !== 'queued' || (await firstInLine(tx, root))?.id === root.id;
-      return new Lease(core, root, hasTurn, await eventsOf(tx, runId));
-    });
+      return new Lease(core, root, hasTurn, await eventsOf(tx, root.id));
+    }, turnsOf(run));
   }
 
   /** Aborts when work must stop. Delivery goes on unless the reason is `Interrupted`. */
@@ -94,6 +98,12 @@ export class Lease {
     this.#announce();
   }
 
+  /** Shows why the run waits, without storing it. */
+  showDelay(reason: string): void {
+    this.#view = applyEvent(this.view, { type: 'retrying', reason });
+    this.#announce();
+  }
+
   stopWork(reason: Error): void {
     this.#work.abort(reason);
   }
@@ -111,22 +121,32 @@ export class Lease {
   }
 
   async assertHeld(): Promise<void> {
-    if (this.#interruption) throw this.#interruption;
-    if (!(await isStillHeld(this.core.store.db, this.root))) throw this.interrupt('Another worker has the run.');
+    const askedAt = Date.now();
+    await this.#check();
+    if (this.#isStale(askedAt)) await this.#check();
   }
 
   /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
   async write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    try {
-      return await this.core.store.write(async (tx) => {
-        if (this.#interruption) throw this.#interruption;
-        const held = await fenceRun(tx, this.root, this.root.workedMs + Date.now() - this.#claimedAt);
-        if (!held) throw this.interrupt('Another worker has the run.');
-        this.noteCancel(held.cancel);
-        return work(tx);
-      });
-    } catch (error) {
-      throw this.interrupt('The run could not be saved.', error);
+    const askedAt = Date.now();
+    let hasBegun = false;
+    const fenced = async (tx: Tx): Promise<Result> => {
+      if (this.#interruption) throw this.#interruption;
+      const held = await fenceRun(tx, this.root, this.root.workedMs + Date.now() - this.#claimedAt);
+      if (!held) throw this.interrupt('Another worker has the run.');
+      this.noteCancel(held.cancel);
+      hasBegun = true;
+      return work(tx);
+    };
+    for (;;) {
+      try {
+        const result = await this.core.store.write(fenced, this.#turns);
+        if (this.#isStale(askedAt)) await this.#check();
+        return result;
+      } catch (error) {
+        if (hasBegun) throw this.interrupt('The run could not be saved.', error);
+        await this.#waitOut(error);
+      }
     }
   }
 
@@ -154,6 +174,31 @@ export class Lease {
       return [...ids, next.id];
     });
     for (const id of due) core.queue.wake(root.kind, id);
+  }
+
+  /** Gives the run up unworked, so that it stays due. */
+  async putBack(): Promise<void> {
+    await this.write((tx) => releaseRun(tx, { ...this.root, wakes: 0 }));
+  }
+
+  /** Whether the process may have been frozen, and the run taken over, while an answer was on its way. */
+  #isStale(askedAt: number): boolean {
+    return Date.now() - askedAt > this.core.timings.deadAfterMs / 2;
+  }
+
+  async #check(): Promise<void> {
+    for (;;) {
+      if (this.#interruption) throw this.#interruption;
+      const isHeld = await isStillHeld(this.core.store.db, this.root).catch((error: unknown) => this.#waitOut(error));
+      if (isHeld) return;
+      if (isHeld === false) this.interrupt('Another worker has the run.');
+    }
+  }
+
+  /** Keeps the hold through an outage, and with it any result that has been paid for but is not saved yet. */
+  async #waitOut(error: unknown): Promise<void> {
+    if (this.#interruption || !isOutage(error)) throw this.interrupt('The run could not be saved.', error);
+    await sleep(this.core.timings.heartbeatMs);
   }
 
   #announce(): void {

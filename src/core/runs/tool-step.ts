@@ -1,5 +1,6 @@
 import { clearToolCalls, insertToolCall, toolCallsOf, updateToolCall } from '../../store/queries/run-log.ts';
 import type { ToolCallRow } from '../../store/schema/runs.ts';
+import { isOutage } from '../../store/store.ts';
 import { assertEligible } from '../access/eligibility.ts';
 import { passApproval } from '../approvals/gate.ts';
 import { CrewcallError } from '../errors.ts';
@@ -20,6 +21,7 @@ type Waiting = { suspendUntil: number };
 /** Turns a tool's failure into a result that the model reads, unless it is one that ends the run. */
 function asOutcome(error: unknown, tool: Tool, { core, run, signal }: ToolContext): ToolOutcome {
   signal.throwIfAborted();
+  if (isOutage(error)) throw run.job.lease.interrupt('The database is out of reach.', error);
   if (error instanceof CrewcallError) {
     if (error.code === 'BUDGET_EXCEEDED') throw error;
     return { text: error.message, isError: true };

@@ -1,31 +1,49 @@
-import type { DueRun } from '../../store/queries/runs.ts';
+import { type DueRun, findDueRun } from '../../store/queries/runs.ts';
 import type { Core } from '../core.ts';
 import { Pacers } from '../delivery/pacer.ts';
 import { Reply } from '../delivery/reply.ts';
+import type { RunKind } from '../ports/queue.ts';
 import { isFinal } from './events.ts';
 import { execute } from './execute.ts';
 import { Interrupted, Lease } from './lease.ts';
+import { Slots } from './slots.ts';
+
+const IN_LINE = 'Crewcall is busy. Waiting in line; this starts by itself.';
 
 /** Takes the runs that the queue wakes, works them and delivers what they show. */
 export class Worker {
   readonly #core: Core;
-  readonly #pacers = new Pacers();
+  readonly #pacers: Pacers;
+  /** Apart, so that long runs cannot starve chat. */
+  readonly #slots: Record<RunKind, Slots>;
   readonly #working = new Map<string, Promise<void>>();
   readonly #leases = new Map<string, Lease>();
+  readonly #wokenAgain = new Set<string>();
+  /** For each run that waits for a slot, when to say so in its thread. Any process with room may take it meanwhile. */
+  readonly #tellAt = new Map<string, number>();
   #isStopping = false;
 
   constructor(core: Core) {
     this.#core = core;
+    this.#pacers = new Pacers(core);
+    const onGranted = (runId: string): void => {
+      this.#tellAt.delete(runId);
+      void this.#take(runId);
+    };
+    const { concurrentChats, concurrentRuns } = core.limits;
+    this.#slots = { chat: new Slots(concurrentChats, onGranted), background: new Slots(concurrentRuns, onGranted) };
     core.queue.consume((runId) => this.#take(runId));
     core.signals.on('cancel', (runId, cancel) => this.#leases.get(runId)?.noteCancel(cancel));
   }
 
-  /** For the sweep: passes on a cancel, or wakes a run that no living process holds. */
+  /** For the sweep: tells a lease what has become of its run, or takes a run that no living process holds. */
   check(run: DueRun, living: Set<string>): void {
-    const { processId, queue } = this.#core;
-    if (this.#working.has(run.id)) return this.#leases.get(run.id)?.noteCancel(run.cancel);
-    const isFree = run.owner === null || run.owner === processId || !living.has(run.owner);
-    if (isFree && this.#mayWork(run)) queue.wake(run.kind, run.id);
+    const lease = this.#leases.get(run.id);
+    if (lease && run.epoch > lease.root.epoch) lease.interrupt('Another worker has the run.');
+    if (this.#working.has(run.id)) return lease?.noteCancel(run.cancel);
+    const isFree = run.owner === null || run.owner === this.#core.processId || !living.has(run.owner);
+    const isInLine = !run.cancel && Date.now() < (this.#tellAt.get(run.id) ?? 0);
+    if (isFree && !isInLine && this.#mayWork(run)) void this.#take(run.id);
   }
 
   /** Lets chat turns finish, and background runs reach the end of their step. */
@@ -39,38 +57,69 @@ export class Worker {
     for (const lease of this.#leases.values()) lease.interrupt('The process is shutting down.');
   }
 
-  #mayWork({ platform, pinnedTo }: Pick<DueRun, 'platform' | 'pinnedTo'>): boolean {
+  #mayWork({ platform, pinnedTo }: DueRun): boolean {
     // A terminal's run loses its pin only when it is cancelled, which any process can record.
     if (platform === 'terminal') return pinnedTo === null || pinnedTo === this.#core.processId;
     return this.#core.surfaces.has(platform);
   }
 
   async #take(runId: string): Promise<void> {
-    if (this.#isStopping || this.#working.has(runId)) return;
-    const work = this.#work(runId).catch((error: unknown) => {
-      const level = error instanceof Interrupted && !error.cause ? 'info' : 'error';
-      this.#core.log[level]({ err: error, runId }, 'Let go of a run, which will go on from its last step');
-    });
-    this.#working.set(runId, work);
-    await work;
+    if (this.#working.has(runId)) return void this.#wokenAgain.add(runId);
+    if (this.#isStopping) return;
+    do {
+      const work = this.#work(runId).catch((error: unknown) => {
+        const level = error instanceof Interrupted && !error.cause ? 'info' : 'error';
+        this.#core.log[level]({ err: error, runId }, 'Let go of a run, which will go on from its last step');
+      });
+      this.#working.set(runId, work);
+      await work;
+      this.#leases.delete(runId);
+    } while (this.#wokenAgain.delete(runId) && !this.#isStopping);
     this.#working.delete(runId);
-    this.#leases.delete(runId);
+    this.#slots.chat.free(runId);
+    this.#slots.background.free(runId);
   }
 
   async #work(runId: string): Promise<void> {
     const core = this.#core;
-    const lease = await Lease.claim(core, runId, (run) => this.#mayWork(run));
+    const due = await findDueRun(core.store.db, runId);
+    const lease = due && this.#mayWork(due) && (await Lease.claim(core, due));
     if (!lease) return;
     this.#leases.set(runId, lease);
-    const surface = core.surfaces.get(lease.root.platform);
+    const { kind, status, workspaceId } = lease.root;
+    let reply: Reply | undefined;
     try {
-      const reply = surface?.post && (await Reply.open(lease, surface, this.#pacers));
-      if (!isFinal(lease.root.status) && (lease.hasTurn || lease.cancel)) await execute(lease);
+      const hasWork = !isFinal(status) && lease.hasTurn && !lease.cancel;
+      if (hasWork && !this.#slots[kind].take(workspaceId, runId)) return await this.#leaveInLine(lease);
+      reply = await this.#openReply(lease);
+      if (hasWork || (lease.cancel && !isFinal(status))) await execute(lease);
+      this.#slots[kind].free(runId);
       await reply?.settle();
       await lease.release();
     } catch (error) {
-      throw lease.interrupt('The run could not be worked.', error);
+      const interruption = lease.interrupt('The run could not be worked.', error);
+      // The next worker must be able to find a post that is on its way.
+      await reply?.idle();
+      throw interruption;
     }
     core.signals.emit('released', runId);
+  }
+
+  #openReply(lease: Lease): Promise<Reply> | undefined {
+    const surface = this.#core.surfaces.get(lease.root.platform);
+    return surface?.post && Reply.open(lease, surface, this.#pacers);
+  }
+
+  /** A wait that passes in a moment is not worth a message, so the thread is told on a later visit. */
+  async #leaveInLine(lease: Lease): Promise<void> {
+    const { id } = lease.root;
+    const tellAt = this.#tellAt.get(id) ?? Date.now() + this.#core.timings.textUpdateMs;
+    const isTime = Date.now() >= tellAt;
+    this.#tellAt.set(id, isTime ? Number.POSITIVE_INFINITY : tellAt);
+    if (isTime) {
+      lease.showDelay(IN_LINE);
+      await (await this.#openReply(lease))?.settle();
+    }
+    await lease.putBack();
   }
 }

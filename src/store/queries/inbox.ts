@@ -1,7 +1,8 @@
-import { and, eq, gte, isNull, lt, sql } from 'drizzle-orm';
+import { and, desc, eq, gte, isNull, lt, max, or, sql } from 'drizzle-orm';
 import { type InboxRow, inbox, offers } from '../schema/inbox.ts';
 import { type Db, prepared, type Tx } from '../store.ts';
 import { placeholdersOf, preparedUpdate } from './prepared-writes.ts';
+import { isGone } from './processes.ts';
 
 const given = placeholdersOf(inbox);
 const byKey = eq(inbox.key, given.key);
@@ -48,12 +49,36 @@ const selectOpenIn = prepared((db: Db) =>
 export const hasOpenRows = async (db: Db, conversation: string): Promise<boolean> =>
   (await selectOpenIn(db, { conversation })).length > 0;
 
-/** False when another process took it first. */
+const selectAhead = prepared((db: Db) =>
+  db
+    .select({ key: inbox.key })
+    .from(inbox)
+    .where(and(isOpen, eq(inbox.conversation, given.conversation), lt(inbox.receivedAt, given.receivedAt)))
+    .orderBy(desc(inbox.receivedAt))
+    .limit(1),
+);
+
+/** The key of the open row just before this one in its conversation. */
+export const keyAheadOf = async (db: Db, row: InboxRow): Promise<string | undefined> =>
+  (await selectAhead(db, row))[0]?.key;
+
+const selectLastPending = prepared((db: Db) =>
+  db
+    .select({ receivedAt: max(inbox.receivedAt) })
+    .from(inbox)
+    .where(and(or(isOpen, gte(inbox.steersRunId, '')), eq(inbox.conversation, given.conversation))),
+);
+
+/** A time for the row that puts it after all that its conversation has pending, whichever hosts' clocks dated those. */
+export const timeAfterPending = async (db: Db, row: InboxRow): Promise<number> =>
+  Math.max(row.receivedAt, ((await selectLastPending(db, row))[0]?.receivedAt ?? 0) + 1);
+
+/** False when its owner lives after all, or another process took it first. */
 export async function adoptInboxRow(tx: Tx, row: InboxRow, owner: string): Promise<boolean> {
   const adopted = await tx
     .update(inbox)
     .set({ owner })
-    .where(and(eq(inbox.key, row.key), sql`${inbox.owner} = ${row.owner}`))
+    .where(and(eq(inbox.key, row.key), isGone(inbox.owner), isOpen))
     .returning({ key: inbox.key });
   return adopted.length > 0;
 }

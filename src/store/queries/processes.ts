@@ -1,16 +1,30 @@
-import { and, eq, lte, sql } from 'drizzle-orm';
-import { processes } from '../schema/runs.ts';
-import { type Db, prepared, type Tx } from '../store.ts';
-import { placeholdersOf } from './prepared-writes.ts';
+import { and, eq, lte, or, type SQL, type SQLWrapper, sql } from 'drizzle-orm';
+import { holds, processes } from '../schema/runs.ts';
+import { type Db, type Dialect, prepared, type Tx } from '../store.ts';
 
 export type ProcessRow = typeof processes.$inferSelect;
 
-export const saveHeartbeat: (tx: Tx, row: ProcessRow) => Promise<unknown> = prepared((tx: Tx) =>
-  tx
-    .insert(processes)
-    .values(placeholdersOf(processes))
-    .onConflictDoUpdate({ target: processes.id, set: { seenAt: sql`excluded.seen_at` } }),
-);
+/** True where the process that `id` names has left, or has been given up for dead. */
+export const isGone = (id: SQLWrapper): SQL =>
+  sql`not exists (select 1 from ${processes} where ${processes.id} = ${id})`;
+
+const heartbeatAt = (nowMs: SQL) =>
+  prepared((tx: Tx) =>
+    tx
+      .insert(processes)
+      .values({ id: sql.placeholder('id'), seenAt: nowMs })
+      .onConflictDoUpdate({ target: processes.id, set: { seenAt: sql`excluded.seen_at` } })
+      .returning({ seenAt: processes.seenAt }),
+  );
+
+const heartbeats = {
+  sqlite: heartbeatAt(sql`cast(unixepoch('subsec') * 1000 as integer)`),
+  postgres: heartbeatAt(sql`cast(extract(epoch from clock_timestamp()) * 1000 as bigint)`),
+};
+
+/** Returns the database's time. */
+export const saveHeartbeat = async (tx: Tx, dialect: Dialect, id: string): Promise<number> =>
+  (await heartbeats[dialect](tx, { id }))[0]?.seenAt ?? 0;
 
 const selectAll = prepared((db: Db) => db.select().from(processes));
 
@@ -22,5 +36,26 @@ export async function deleteProcess(tx: Tx, { id, seenAt }: ProcessRow): Promise
     .delete(processes)
     .where(and(eq(processes.id, id), lte(processes.seenAt, seenAt)))
     .returning({ id: processes.id });
+  if (deleted.length > 0) await tx.delete(holds).where(eq(holds.owner, id));
   return deleted.length > 0;
+}
+
+const take = prepared((tx: Tx) =>
+  tx
+    .insert(holds)
+    .values({ name: sql.placeholder('name'), owner: sql.placeholder('owner') })
+    .onConflictDoUpdate({
+      target: holds.name,
+      set: { owner: sql`excluded.owner` },
+      setWhere: or(eq(holds.owner, sql`excluded.owner`), isGone(holds.owner)),
+    })
+    .returning({ name: holds.name }),
+);
+
+/** True when `owner` holds the name, whether it did before or has just taken it. */
+export const takeHold = async (tx: Tx, name: string, owner: string): Promise<boolean> =>
+  (await take(tx, { name, owner })).length > 0;
+
+export async function dropHold(tx: Tx, name: string, owner: string): Promise<void> {
+  await tx.delete(holds).where(and(eq(holds.name, name), eq(holds.owner, owner)));
 }

@@ -1,8 +1,8 @@
 import { and, count, desc, eq, gt, isNull, lte, ne, or, sql } from 'drizzle-orm';
-import type { RunKind } from '../../core/ports/queue.ts';
-import { processes, type RunRow, runs } from '../schema/runs.ts';
+import { type RunRow, runs } from '../schema/runs.ts';
 import { type Db, prepared, type Tx } from '../store.ts';
 import { placeholdersOf, preparedInsert, preparedUpdate } from './prepared-writes.ts';
+import { isGone } from './processes.ts';
 
 const given = placeholdersOf(runs);
 const byId = eq(runs.id, given.id);
@@ -118,41 +118,42 @@ export async function cancelPinned(tx: Tx, processId: string): Promise<void> {
   await tx.update(runs).set({ pinnedTo: null }).where(eq(runs.pinnedTo, processId));
 }
 
-export type DueRun = Pick<RunRow, 'id' | 'platform' | 'owner' | 'pinnedTo' | 'cancel'> & { kind: RunKind };
+const DUE_COLUMNS = {
+  id: runs.id,
+  kind: runs.kind,
+  sessionId: runs.sessionId,
+  platform: runs.platform,
+  owner: runs.owner,
+  pinnedTo: runs.pinnedTo,
+  cancel: runs.cancel,
+  epoch: runs.epoch,
+  createdAt: runs.createdAt,
+};
+const isDue = gt(runs.wakes, 0);
 
-const selectDue = prepared((db: Db) => {
-  const { id, kind, platform, owner, pinnedTo, cancel } = runs;
-  return db.select({ id, kind, platform, owner, pinnedTo, cancel }).from(runs).where(gt(runs.wakes, 0));
-});
+export type DueRun = Pick<RunRow, keyof typeof DUE_COLUMNS>;
 
-export const dueRuns = (db: Db): Promise<DueRun[]> => selectDue(db, {});
+const selectDue = prepared((db: Db) => db.select(DUE_COLUMNS).from(runs).where(isDue));
+
+/** Oldest first. */
+export const dueRuns = async (db: Db): Promise<DueRun[]> =>
+  (await selectDue(db, {})).sort((a, b) => a.createdAt - b.createdAt);
+
+const selectIfDue = prepared((db: Db) => db.select(DUE_COLUMNS).from(runs).where(and(byId, isDue)));
+
+export const findDueRun = async (db: Db, id: string): Promise<DueRun | undefined> => (await selectIfDue(db, { id }))[0];
 
 const claim = prepared((tx: Tx) =>
   tx
     .update(runs)
     .set({ owner: sql`${given.owner}`, epoch: sql`${runs.epoch} + 1` })
-    .where(
-      and(
-        atEpoch,
-        gt(runs.wakes, 0),
-        or(
-          isNull(runs.owner),
-          eq(runs.owner, given.owner),
-          sql`not exists (select 1 from ${processes} where ${processes.id} = ${runs.owner})`,
-        ),
-      ),
-    )
-    .returning({ epoch: runs.epoch, wakes: runs.wakes, cancel: runs.cancel }),
+    .where(and(byId, isDue, or(isNull(runs.owner), eq(runs.owner, given.owner), isGone(runs.owner))))
+    .returning(),
 );
 
-/** Takes a due run that no living process holds. */
-export async function claimRun(
-  tx: Tx,
-  { id, epoch }: RunRow,
-  owner: string,
-): Promise<Pick<RunRow, 'epoch' | 'wakes' | 'cancel'> | undefined> {
-  return (await claim(tx, { id, epoch, owner }))[0];
-}
+/** Takes a due run that no living process holds, and returns it as it stands under the lock. */
+export const claimRun = async (tx: Tx, id: string, owner: string): Promise<RunRow | undefined> =>
+  (await claim(tx, { id, owner }))[0];
 
 const fence = prepared((tx: Tx) =>
   tx
