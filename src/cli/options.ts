@@ -12,8 +12,7 @@ export const workspaceOption = (): Option =>
 
 export const jsonOption = (): Option => new Option('--json', 'Print JSON.');
 
+const collect = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
+
 export const fileOption = (): Option =>
-  new Option('--file <path>', 'Attach a file. Repeat it for several.').argParser((path, paths: string[] = []) => [
-    ...paths,
-    path,
-  ]);
+  new Option('--file <path>', 'Attach a file. Repeat it for several.').argParser(collect);

@@ -1,18 +1,19 @@
+import { once } from 'node:events';
 import { constants } from 'node:os';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 type StopSignal = (typeof STOP_SIGNALS)[number];
 
-/** Resolves on the next request to stop. A further one finds no listener, and so ends the process at once. */
-export function nextStopSignal(signals: readonly StopSignal[] = STOP_SIGNALS): Promise<StopSignal> {
-  return new Promise((resolve) => {
-    const stop = (signal: StopSignal): void => {
-      for (const name of signals) process.off(name, stop);
-      resolve(signal);
-    };
-    for (const name of signals) process.on(name, stop);
-  });
+/** The next request to stop, unless `work` ends first. A further one finds no listener, and ends the process at once. */
+export async function nextStopSignal(work: Promise<void> = new Promise(() => {})): Promise<StopSignal | undefined> {
+  const over = new AbortController();
+  const signals = STOP_SIGNALS.map((name) => once(process, name, { signal: over.signal }).then(() => name));
+  try {
+    return await Promise.race([...signals, work.then(() => undefined)]);
+  } finally {
+    over.abort();
+  }
 }
 
 /** As a shell reports a command that this signal ended. */

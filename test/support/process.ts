@@ -10,6 +10,10 @@ import { scratchFolder } from './crewcall.ts';
 
 const PATIENCE = { timeout: 50_000, interval: 20 };
 
+export const HAS_TERMINAL = process.platform === 'linux' && existsSync('/usr/bin/script');
+
+const forShell = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
 async function build() {
   const folder = join(inject('buildFolder'), 'dist');
   const outcome = `${folder}.outcome`;
@@ -30,13 +34,19 @@ export interface CliOptions {
   /** An empty folder by default. */
   cwd?: string;
   nodeArgs?: string[];
+  /** Runs it in a pseudo-terminal, whose screen is `stdout`. Needs `HAS_TERMINAL`. */
+  inTerminal?: boolean;
 }
 
 /** Starts the built `crewcall` command, and kills it when the test ends. */
-export async function spawnCli(args: string[], { env, cwd = scratchFolder(), nodeArgs = [] }: CliOptions = {}) {
-  const child = spawn(process.execPath, [...nodeArgs, await build(), ...args], {
+export async function spawnCli(args: string[], options: CliOptions = {}) {
+  const { env, cwd = scratchFolder(), nodeArgs = [], inTerminal } = options;
+  const line = [process.execPath, ...nodeArgs, await build(), ...args];
+  const typed = `/bin/stty cols 100 rows 40; exec ${line.map(forShell).join(' ')}`;
+  const [file, ...rest] = inTerminal ? ['/usr/bin/script', '-qec', typed, '/dev/null'] : line;
+  const child = spawn(file, rest, {
     cwd,
-    env: { HOME: scratchFolder(), ...env },
+    env: { HOME: scratchFolder(), ...(inTerminal && { TERM: 'xterm' }), ...env },
   });
   const printed = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {

@@ -35,7 +35,7 @@ async function untilLeft(terminal: Terminal): Promise<void> {
   for (;;) {
     const signal = await nextStopSignal();
     const isKeypress = signal === 'SIGINT' && terminal.screen.isLive;
-    if (!isKeypress) process.exitCode = exitCodeFor(signal);
+    if (signal && !isKeypress) process.exitCode = exitCodeFor(signal);
     if (!isKeypress || !(await terminal.hasWork())) return;
     await terminal.stopAll();
   }

@@ -9,7 +9,7 @@ import type { Define } from '../subcommands.ts';
 const CLOSING_MS = 1500;
 
 async function serveUntilStopped(): Promise<void> {
-  const stopped = nextStopSignal(['SIGINT', 'SIGTERM']);
+  const stopped = nextStopSignal();
   const app = await openApp(readConfig(process.env));
   const { log, timings } = app.core;
   const starting = serve(app).catch(async (error: unknown) => {
