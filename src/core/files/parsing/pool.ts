@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { packagePath } from '../../../package-path.ts';
@@ -23,11 +22,8 @@ function spawn({ parseBytes }: Limits): Worker {
     // Parsers have no use for the server's keys.
     env: {},
   };
-  if (!import.meta.url.endsWith('.ts')) return new Worker(packagePath('dist/file-worker.js'), options);
-  // From source, a thread does not inherit its parent's TypeScript loader.
-  const loader = JSON.stringify(createRequire(import.meta.url).resolve('tsx/esm/api'));
-  const entry = JSON.stringify(new URL('worker.ts', import.meta.url));
-  return new Worker(`require(${loader}).register(); import(${entry});`, { ...options, eval: true });
+  const isBundled = !import.meta.url.endsWith('.ts');
+  return new Worker(packagePath(isBundled ? 'dist/file-worker.js' : 'src/core/files/parsing/worker-from-source.mjs'), options);
 }
 
 function take(limits: Limits): Worker {
