@@ -1,7 +1,11 @@
 import { defineConfig } from 'tsdown';
 
 export default defineConfig({
-  entry: { cli: 'src/cli.ts' },
+  entry: {
+    cli: 'src/cli.ts',
+    'file-worker': 'src/core/files/parsing/worker.ts',
+    'hook-worker': 'src/core/hook/worker.ts',
+  },
   platform: 'node',
   target: 'node20.19',
   fixedExtension: false,
