@@ -5,6 +5,7 @@ import type { Dispatcher } from './chat/dispatcher.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
 import type { Worker } from './runs/worker.ts';
+import { tickSchedules } from './schedules/tick.ts';
 import { pause } from './wait.ts';
 
 const HOUR_MS = 3_600_000;
@@ -77,6 +78,7 @@ export class Sweeper {
     for (const run of await dueRuns(store.db)) this.#worker.check(run, living);
     await this.#dispatcher.adopt(living);
     await workspaces.poll();
+    await tickSchedules(this.#core, Date.now());
   }
 
   #bury(dead: ProcessRow): Promise<void> {
