@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { type App, loadConnections } from './app.ts';
+import type { Site } from './adapters/http/context.ts';
+import { createWebSurface } from './adapters/http/surface.ts';
+import type { App } from './app.ts';
+import { rememberLocalUrl } from './commands/console/credentials.ts';
 import { CrewcallError, messageOf } from './core/errors.ts';
 import type { Connection, Route } from './core/ports/connection.ts';
 import { backoffMs, pause } from './core/wait.ts';
@@ -46,16 +49,30 @@ class Supervisor {
   }
 }
 
-function healthRoutes(supervisors: Supervisor[]): Record<string, Route> {
+function healthRoutes({ app, connections }: Site): Record<string, Route> {
   return {
     '/healthz': (_request, response) => sendJson(response, 200, { ok: true }),
     '/readyz': (_request, response) => {
-      const ok = supervisors.every(({ trouble }) => trouble === undefined);
-      const platforms = Object.fromEntries(
-        supervisors.map(({ connection, trouble }) => [connection.platform, trouble ?? 'ok']),
-      );
-      sendJson(response, ok ? 200 : 503, { ok, platforms });
+      const platforms = connections();
+      const database = app.databaseTrouble() ?? 'ok';
+      const ok = [database, ...Object.values(platforms)].every((state) => state === 'ok');
+      sendJson(response, ok ? 200 : 503, { ok, database, platforms });
     },
+  };
+}
+
+/** The console and the API are loaded by their first request, so a server that only chats never pays for them. */
+function lazyWebRoute(site: Site): Route {
+  let loading: Promise<Route> | undefined;
+  return (request, response) => {
+    loading ??= import('./adapters/http/app.ts').then(({ createWebRoute }) => createWebRoute(site));
+    loading.then(
+      (route) => route(request, response),
+      (error: unknown) => {
+        site.app.core.log.error({ err: error }, 'Could not load the HTTP API');
+        sendJson(response, 500, { error: { code: 'INTERNAL', message: 'The server log has the cause.' } });
+      },
+    );
   };
 }
 
@@ -72,18 +89,24 @@ async function listen(server: Server, host: string, port: number): Promise<strin
 /** Puts the app on its port and on each configured platform. */
 export async function serve(app: App): Promise<RunningServer> {
   const { config, core } = app;
-  const connections = await loadConnections(config, core.log);
-  for (const { platform, surface } of connections) core.surfaces.set(platform, surface);
+  core.surfaces.set('web', createWebSurface(core));
+  const connections = await app.join();
   const supervisors = connections.map((connection) => new Supervisor(connection));
-  const tables = [healthRoutes(supervisors), ...connections.map((connection) => connection.routes ?? {})];
+  const site: Site = {
+    app,
+    connections: () =>
+      Object.fromEntries(supervisors.map(({ connection, trouble }) => [connection.platform, trouble ?? 'ok'])),
+  };
+  const webRoute = lazyWebRoute(site);
+  const tables = [healthRoutes(site), ...connections.map((connection) => connection.routes ?? {})];
   const routes = new Map(tables.flatMap((table) => Object.entries(table)));
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
-    const route = routes.get(request.url?.split('?', 1)[0] ?? '');
-    if (route) route(request, response);
-    else sendJson(response, 404, { error: 'There is nothing at this path.' });
+    const route = routes.get(request.url?.split('?', 1)[0] ?? '') ?? webRoute;
+    route(request, response);
   });
 
   const url = await listen(server, config.host, config.port);
+  await rememberLocalUrl(core, url);
   core.log.info({ url }, 'Listening');
   const stopped = new AbortController();
   await Promise.all(supervisors.map((supervisor) => supervisor.start(app, stopped.signal)));

@@ -21,7 +21,8 @@ export interface Actor {
   monthlyLimitUsd: number | null;
 }
 
-export const accountIdOf = ({ platform, installation, user }: Address): string => `${platform}:${installation}:${user}`;
+export const accountIdOf = ({ platform, installation, user }: Address): string =>
+  platform === 'web' ? user : `${platform}:${installation}:${user}`;
 
 function toActor(workspace: Workspace, accounts: PersonRow[], person: PersonRow): Actor {
   const role = roleOf(person);
@@ -48,7 +49,8 @@ export async function actorAt(core: Core, workspace: Workspace, address: Address
   );
   if (accounts.length === 0) await refreshProfile(core, workspace, address);
   for (const account of stale) {
-    await refreshProfile(core, workspace, account.id === id ? address : account.address).catch((error: unknown) => {
+    const isHere = account.id === id && address.platform !== 'web';
+    await refreshProfile(core, workspace, isHere ? address : account.address).catch((error: unknown) => {
       core.log.warn({ err: error }, 'Could not refresh a profile; using the last one');
     });
   }

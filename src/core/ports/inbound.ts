@@ -1,9 +1,9 @@
 import type { Answer, Card } from './cards.ts';
 
-export type Platform = 'slack' | 'teams' | 'discord' | 'terminal';
+export type Platform = 'slack' | 'teams' | 'discord' | 'terminal' | 'web';
 
 /** Whether Crewcall can write to someone there unasked. */
-export const isInChat = (platform: Platform): boolean => platform !== 'terminal';
+export const isInChat = (platform: Platform): boolean => platform !== 'terminal' && platform !== 'web';
 
 /** Who wrote, and where replies go. Fixed at intake, stored as JSON, and enough for any process to reply later. */
 export interface Address {
@@ -13,6 +13,7 @@ export interface Address {
   channel: string;
   /** Absent where the conversation has no threads, or none is open yet. */
   thread?: string;
+  /** On the web, which has no accounts of its own, the whole id of the account that signed in. */
   user: string;
   /** True when only this person and the bot can read the conversation. */
   isDirect: boolean;
@@ -86,6 +87,8 @@ export interface Intake {
   slashCommands(platform: Platform, installation: string): Promise<{ name: string; description: string }[]>;
   /** Calls `listener` soon after any roster changes, in any process. Returns a function that stops it. */
   onRosterChange(listener: () => void): () => void;
+  /** The bytes of a file that `Surface.upload` offered to `address.user`, for a platform that asks them first. */
+  file(address: Address, id: string): Promise<Uint8Array | undefined>;
   /** Small values that an adapter keeps across restarts, such as the last message seen. */
   recall(key: string): Promise<string | undefined>;
   remember(key: string, value: string): Promise<void>;

@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import { agentSchema, findAgent, maySee, visibleAgents } from '../../../commands/agents/find.ts';
+import { change, type Saved, savedOf } from '../../../commands/agents/saved.ts';
+import { AVATAR_BYTES, uploadAvatar } from '../../../commands/console/uploads.ts';
+import { askerOf, type Call } from '../../../commands/operation.ts';
+import { refusalFor } from '../../../core/access/eligibility.ts';
+import {
+  type Agent,
+  type AgentDefinition,
+  agentDefinitionSchema,
+  definitionOf,
+} from '../../../core/agents/definition.ts';
+import { archiveAgents, createAgent } from '../../../core/agents/save.ts';
+import { HEAD_AGENT } from '../../../core/agents/system-agents.ts';
+import { TEMPLATES } from '../../../core/agents/templates.ts';
+import type { Fields } from '../../../core/agents/typed-input.ts';
+import { clip, fold } from '../../../core/text.ts';
+import { defineEndpoint, type Endpoint, noInput } from '../endpoint.ts';
+import { readBytes } from '../input.ts';
+
+const PREVIEW_CHARS = 300;
+
+export interface AgentJson extends AgentDefinition {
+  id: string;
+  version: number;
+  isSystem: boolean;
+  isHead: boolean;
+  updatedAt: string;
+  updatedBy: string;
+  updatedByAi: boolean;
+  /** Whether the caller may reach it in each way, on the web. */
+  canChat: boolean;
+  canRun: boolean;
+}
+
+/** A list has only the opening of each agent's instructions, under another name, so that it is never saved back. */
+export type ListedAgent = Omit<AgentJson, 'instructions'> & { instructionsPreview: string };
+
+export type SavedAgent = AgentJson & Pick<Saved, 'advice'>;
+
+/** Left out of a change, so that what was read can be edited and sent back. */
+const READ_ONLY = new Set(
+  'id version isSystem isHead updatedAt updatedBy updatedByAi canChat canRun advice'.split(' '),
+);
+
+const editable = (given: Fields): Fields =>
+  Object.fromEntries(Object.entries(given).filter(([key]) => !READ_ONLY.has(key)));
+
+function asSeenBy(call: Call, agent: Agent): AgentDefinition {
+  const { skills, roster } = call.workspace;
+  const isSeen = (found: Parameters<typeof maySee>[1] | undefined): boolean => !found || maySee(call, found);
+  return {
+    ...definitionOf(agent),
+    skills: agent.skills.filter(({ name }) => isSeen(skills.get(fold(name)))),
+    subagents: agent.subagents.filter((subagent) => typeof subagent !== 'string' || isSeen(roster.byName(subagent))),
+  };
+}
+
+function jsonOf(call: Call, agent: Agent): AgentJson {
+  const { id, version, isSystem, updatedBy, updatedByAi } = agent;
+  return {
+    id,
+    ...asSeenBy(call, agent),
+    triggers: call.workspace.roster.triggersOf(agent),
+    version,
+    isSystem,
+    isHead: id === HEAD_AGENT.id,
+    updatedAt: new Date(agent.updatedAt).toISOString(),
+    updatedBy,
+    updatedByAi,
+    canChat: !refusalFor(askerOf(call), 'chat', agent),
+    canRun: !refusalFor(askerOf(call), 'background', agent),
+  };
+}
+
+function listed(call: Call, agent: Agent): ListedAgent {
+  const { instructions, ...rest } = jsonOf(call, agent);
+  return { ...rest, instructionsPreview: clip(instructions, PREVIEW_CHARS) };
+}
+
+async function savedJson(stale: Call, { agent, advice }: Saved): Promise<SavedAgent> {
+  const call = { ...stale, workspace: await stale.core.workspaces.get(stale.workspace.id) };
+  return { ...jsonOf(call, findAgent(call, agent.id)), advice };
+}
+
+async function archive(call: Call, references: string[]): Promise<{ deleted: string[] }> {
+  const deleted = [...new Set(references.map((reference) => findAgent(call, reference).id))];
+  await archiveAgents(call.core, call.workspace.id, call.author, deleted);
+  return { deleted };
+}
+
+const which = { agent: agentSchema.describe('An id, a name or a trigger.') };
+const edit = { ...which, version: z.int().optional().describe('Refuses the edit if the agent has changed since.') };
+const anyOfTheFields = z.object(agentDefinitionSchema.shape).partial();
+
+// `add` and `edit` take the text of a chat form. These take the definition as JSON, under the same rules.
+export const agentEndpoints: Endpoint[] = [
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/agents',
+    summary: 'List all the agents that you may see, newest change first.',
+    permission: 'agents read',
+    input: noInput,
+    handle: (call) => ({ items: visibleAgents(call).map((agent) => listed(call, agent)) }),
+  }),
+  defineEndpoint({
+    method: 'POST',
+    path: '/api/agents',
+    summary: 'Make an agent.',
+    permission: 'agents write',
+    input: z.looseObject({}),
+    describedBy: agentDefinitionSchema,
+    status: 201,
+    async handle(call, given) {
+      const agent = await createAgent(call.core, call.workspace.id, call.author, editable(given));
+      return savedJson(call, await savedOf(call, agent));
+    },
+  }),
+  defineEndpoint({
+    method: 'DELETE',
+    path: '/api/agents',
+    summary: 'Delete several agents: all of them, or none.',
+    permission: 'agents write',
+    input: z.strictObject({ agents: z.array(agentSchema).min(1).max(1000) }),
+    handle: (call, { agents }) => archive(call, agents),
+  }),
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/agents/:agent',
+    summary: "See an agent's whole definition.",
+    permission: 'agents read',
+    input: z.strictObject(which),
+    handle: (call, { agent }) => jsonOf(call, findAgent(call, agent)),
+  }),
+  defineEndpoint({
+    method: 'PATCH',
+    path: '/api/agents/:agent',
+    summary: 'Change an agent. A field that is left out stays, and null returns one to its default.',
+    permission: 'agents write',
+    input: z.looseObject(edit),
+    describedBy: anyOfTheFields.extend(edit),
+    handle: async (call, { agent, version, ...patch }) =>
+      savedJson(call, await change(call, findAgent(call, agent), editable(patch), version)),
+  }),
+  defineEndpoint({
+    method: 'DELETE',
+    path: '/api/agents/:agent',
+    summary: 'Delete an agent. Its past runs stay readable.',
+    permission: 'agents write',
+    input: z.strictObject(which),
+    handle: (call, { agent }) => archive(call, [agent]),
+  }),
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/templates',
+    summary: 'List the starting values for a new agent.',
+    permission: 'agents write',
+    input: noInput,
+    handle: () => ({ items: Object.entries(TEMPLATES).map(([template, values]) => ({ template, values })) }),
+  }),
+  defineEndpoint({
+    method: 'POST',
+    path: '/api/avatars',
+    summary: "Upload a PNG, JPEG or GIF image, and get the address for an agent's `avatar`.",
+    permission: 'agents write',
+    input: noInput,
+    takesBytes: true,
+    status: 201,
+    handle: async (call, _input, c) => uploadAvatar(call, await readBytes(c, AVATAR_BYTES)),
+  }),
+];

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { operations } from '../../../commands/index.ts';
+import { perform } from '../../../commands/invoke.ts';
+import type { Call, Given, Operation } from '../../../commands/operation.ts';
+import type { Page } from '../../../commands/paging.ts';
+import { CrewcallError } from '../../../core/errors.ts';
+import { bearerOf } from '../credentials.ts';
+import type { Endpoint, Method } from '../endpoint.ts';
+import { withWhispers } from '../surface.ts';
+
+const MAX_PAGES = 100;
+
+/** Revoking a token must be the end of it, so no token makes another way in. */
+const FOR_BROWSERS_ONLY = new Set(['token', 'console']);
+
+/** Readable paths, beside the one that every operation has. */
+const REST_PATHS: [method: Method, path: string, operation: string][] = [
+  ['GET', '/api/skills', 'skills'],
+  ['POST', '/api/skills', 'skills add'],
+  ['GET', '/api/skills/:skill', 'skills show'],
+  ['PATCH', '/api/skills/:skill', 'skills edit'],
+  ['GET', '/api/runs', 'runs'],
+  ['POST', '/api/runs/:id/cancel', 'cancel'],
+  ['POST', '/api/runs/:id/continue', 'continue'],
+  ['POST', '/api/runs/:id/share', 'share'],
+  ['POST', '/api/offers/:offerId/start', 'start'],
+  ['GET', '/api/approvals/:id', 'approval'],
+  ['POST', '/api/approvals/:id/approve', 'approve'],
+  ['POST', '/api/approvals/:id/deny', 'deny'],
+  ['GET', '/api/models', 'models'],
+  ['GET', '/api/people', 'role people'],
+  ['GET', '/api/roles', 'role'],
+  ['GET', '/api/settings', 'settings'],
+  ['PATCH', '/api/settings', 'settings set'],
+  ['GET', '/api/keys', 'keys'],
+  ['PUT', '/api/keys/:provider', 'keys set'],
+  ['DELETE', '/api/keys/:provider', 'keys remove'],
+  ['GET', '/api/activity', 'activity'],
+  ['GET', '/api/tokens', 'token list'],
+  ['POST', '/api/tokens', 'token'],
+  ['DELETE', '/api/tokens/:id', 'token revoke'],
+];
+
+const pagesSchema = z.int().min(1).max(MAX_PAGES).optional().describe('Joins this many pages in one answer.');
+
+const isPage = (data: object): data is Page<unknown> => 'items' in data && 'hasMore' in data;
+
+/** A page is sized for a chat message, which is little for a program. */
+async function joinPages(call: Call, operation: Operation, given: Given, pages: number): Promise<object> {
+  let { data } = await perform(call, operation, given);
+  for (let joined = 1; joined < pages && isPage(data) && data.hasMore; joined++) {
+    const next = (await perform(call, operation, { ...given, page: data.page + 1 })).data;
+    if (isPage(next)) data = { ...next, items: [...data.items, ...next.items] };
+  }
+  return data;
+}
+
+function endpointOf(method: Method, path: string, operation: Operation): Endpoint {
+  const { name, summary, details, permission, input } = operation;
+  return {
+    method,
+    path,
+    summary,
+    details,
+    permission,
+    input: 'page' in input.shape ? input.safeExtend({ pages: pagesSchema }) : input,
+    async handle(call, _input, c, { pages = 1, ...given }) {
+      if (FOR_BROWSERS_ONLY.has(name) && bearerOf(c)) {
+        throw new CrewcallError('FORBIDDEN', 'A token cannot make a token or a sign-in link. Use the console.');
+      }
+      const work = (): Promise<object> => joinPages(call, operation, given, Number(pages));
+      const { result, cards } = await withWhispers(call.message.address, work);
+      return cards.length > 0 ? { ...result, notices: cards } : result;
+    },
+  };
+}
+
+export function operationNamed(name: string): Operation {
+  const found = operations.find((operation) => operation.name === name);
+  if (!found) throw new Error(`There is no operation "${name}".`);
+  return found;
+}
+
+export const operationPath = (name: string): string => `/api/operations/${name.replaceAll(' ', '/')}`;
+
+export const operationEndpoints: Endpoint[] = [
+  ...REST_PATHS.map(([method, path, name]) => endpointOf(method, path, operationNamed(name))),
+  ...operations.map((operation) => endpointOf('POST', operationPath(operation.name), operation)),
+];

@@ -1,0 +1,143 @@
+import { reportSpend, spendSchema } from '../../../commands/console/spend.ts';
+import type { Call } from '../../../commands/operation.ts';
+import { visibleSkills } from '../../../commands/skills/find.ts';
+import type { Grants } from '../../../core/access/roles.ts';
+import type { Limits } from '../../../core/limits.ts';
+import { attachableTools } from '../../../core/tools/registry.ts';
+import { peopleOf } from '../../../store/queries/people.ts';
+import { allProcesses } from '../../../store/queries/processes.ts';
+import type { WebContext } from '../context.ts';
+import { defineEndpoint, type Endpoint, noInput } from '../endpoint.ts';
+import { VERSION } from '../openapi.ts';
+
+export interface Me {
+  id: string;
+  name: string;
+  role: string;
+  grants: Grants;
+  workspace: string;
+  timeZone: string;
+  /** Nothing is configured, so the scripted model answers. */
+  isDemo: boolean;
+  /** Some model can be called: there is a key, or a local server. */
+  hasKey: boolean;
+  /** A run's limit unless it or its agent has another, and the most that the caller may give one. */
+  runLimitUsd: number;
+  ceilingUsd: number | null;
+  limits: Limits;
+  publicUrl: string | null;
+  version: string;
+}
+
+/** What an agent's fields can name. An audience holds a person's `user`. */
+export interface Choices {
+  skills: { name: string; description: string; category: string; active: boolean }[];
+  tools: string[];
+  roles: string[];
+  people: { user: string; name: string; platform: string }[];
+}
+
+export interface Health {
+  /** `trouble` says why events are not arriving. It is null while they are. */
+  platforms: { platform: string; trouble: string | null }[];
+  /** The servers, workers and terminals that share the database. */
+  processes: { id: string; seenAt: string }[];
+}
+
+function describeCaller({ core, workspace, actor }: Call, c: WebContext): Me {
+  const { config, isDemo } = c.var.app;
+  const { timeZone, runLimitUsd, memberCeilingUsd } = workspace.settings;
+  const { id, name, role, grants } = actor;
+  const hasKey = [...Object.values(workspace.modelAccess.keys), config.baseUrls.openai].some(Boolean);
+  return {
+    id,
+    name,
+    role,
+    grants,
+    workspace: workspace.id,
+    timeZone,
+    isDemo: isDemo && !hasKey,
+    hasKey,
+    runLimitUsd,
+    ceilingUsd: grants.settings ? null : memberCeilingUsd,
+    limits: core.limits,
+    publicUrl: core.publicUrl ?? null,
+    version: VERSION,
+  };
+}
+
+async function listChoices(call: Call): Promise<Choices> {
+  const { core, workspace } = call;
+  return {
+    skills: visibleSkills(call).map(({ name, description, category, active }) => ({
+      name,
+      description,
+      category,
+      active,
+    })),
+    tools: attachableTools(workspace),
+    roles: [...workspace.roles.keys()],
+    people: (await peopleOf(core.store.db, workspace.id)).map(({ name, address: { user, platform } }) => ({
+      user,
+      name,
+      platform,
+    })),
+  };
+}
+
+async function describeHealth({ core }: Call, c: WebContext): Promise<Health> {
+  return {
+    platforms: Object.entries(c.var.connections()).map(([platform, state]) => ({
+      platform,
+      trouble: state === 'ok' ? null : state,
+    })),
+    processes: (await allProcesses(core.store.db)).map(({ id, seenAt }) => ({
+      id,
+      seenAt: new Date(seenAt).toISOString(),
+    })),
+  };
+}
+
+export const workspaceEndpoints: Endpoint[] = [
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/me',
+    summary: 'See who you are here, and what you may do.',
+    permission: 'anyone',
+    input: noInput,
+    handle: (call, _input, c) => describeCaller(call, c),
+  }),
+  defineEndpoint({
+    method: 'POST',
+    path: '/api/sign-out',
+    summary: "End this browser's session.",
+    permission: 'anyone',
+    input: noInput,
+    handle: async (_call, _input, c) =>
+      (await c.var.auth()).api.signOut({ headers: c.req.raw.headers, asResponse: true }),
+  }),
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/choices',
+    summary: "List the skills, tools, roles and people that an agent's fields can name.",
+    permission: 'agents write',
+    input: noInput,
+    handle: listChoices,
+  }),
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/spend',
+    summary: 'See spend by day, by agent and by model.',
+    permission: 'anyone',
+    input: spendSchema,
+    handle: reportSpend,
+  }),
+  defineEndpoint({
+    method: 'GET',
+    path: '/api/health',
+    summary: 'See the state of each chat connection, and the processes at work.',
+    permission: 'settings',
+    input: noInput,
+    handle: (call, _input, c) => describeHealth(call, c),
+  }),
+];

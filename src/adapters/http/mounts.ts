@@ -1,0 +1,14 @@
+import { SIGN_IN_PATH } from '../../core/outside-tools/source.ts';
+import type { WebContext } from './context.ts';
+
+/** A handler that checks its own credentials, origin and body size. It is loaded by its first request. */
+export interface Mount {
+  /** A hono pattern, for every method. */
+  path: string;
+  load(): Promise<{ handle(c: WebContext): Response | Promise<Response> }>;
+}
+
+export const mounts: Mount[] = [
+  { path: '/api/events/:name', load: () => import('../webhooks/receive.ts') },
+  { path: SIGN_IN_PATH, load: () => import('./tool-sign-in.ts') },
+];

@@ -1,0 +1,167 @@
+import { z } from 'zod';
+import { assertEligible } from '../../core/access/eligibility.ts';
+import type { Agent } from '../../core/agents/definition.ts';
+import { outputSchema } from '../../core/agents/output-schema.ts';
+import { rowFor, sizeRefusal } from '../../core/chat/accept.ts';
+import { readCall } from '../../core/chat/call.ts';
+import { defaultAgent } from '../../core/chat/decide.ts';
+import { currentSession } from '../../core/chat/sessions.ts';
+import { startRun } from '../../core/chat/start.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { fingerprint } from '../../core/ids.ts';
+import type { FileRef, IncomingMessage } from '../../core/ports/inbound.ts';
+import type { RunKind } from '../../core/ports/queue.ts';
+import type { RunOptions } from '../../core/runs/setup.ts';
+import { usdSchema } from '../../core/workspaces/settings.ts';
+import { findInboxRow, insertInboxRow } from '../../store/queries/inbox.ts';
+import { findRun, markDueIfLive } from '../../store/queries/runs.ts';
+import { runsOfSession } from '../../store/queries/session-lists.ts';
+import type { SessionRow } from '../../store/schema/inbox.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import { findAgent } from '../agents/find.ts';
+import { askerOf, type Call, filesSchema } from '../operation.ts';
+import { runIdSchema, visibleRun } from '../runs/reading.ts';
+import { TooFrequent, TooLarge } from './limits.ts';
+import { threadOfOwnSession } from './sessions.ts';
+import { ownUpload } from './uploads.ts';
+
+/** How far back in a session a repeated request is looked for. */
+const REPEAT_WINDOW_RUNS = 500;
+
+const files = filesSchema.default([]).describe('What uploading each file returned.');
+
+const requestShape = {
+  agent: z.string().trim().min(1).max(200).optional().describe('An id, a name or a trigger.'),
+  model: z.string().trim().min(1).max(200).optional(),
+  output: outputSchema.optional().describe("A JSON Schema for this reply, in place of the agent's."),
+  files,
+  sessionId: runIdSchema.optional().describe('Goes on in one of your sessions. By default a new one begins.'),
+  idempotencyKey: z.string().min(1).max(200).optional().describe('The same key within a week gives the same run.'),
+};
+
+export const runRequestSchema = z.strictObject({
+  request: z.string().default(''),
+  budgetUsd: usdSchema.positive('A limit must be above zero.').optional().describe('The most it may cost, in dollars.'),
+  ...requestShape,
+});
+
+export const chatRequestSchema = z.strictObject({ message: z.string().default(''), ...requestShape });
+
+export const steeringSchema = z.strictObject({ id: runIdSchema, text: z.string().default(''), files });
+
+type Request = Omit<z.output<typeof chatRequestSchema>, 'message'> & { kind: RunKind; text: string; field: string };
+
+async function assertSendable({ core, message }: Call, text: string, sent: FileRef[], field: string): Promise<void> {
+  if (!text.trim() && sent.length === 0) {
+    throw new CrewcallError('INVALID_INPUT', 'Say what you need, or add a file.', { field });
+  }
+  const refusal = sizeRefusal(core, { ...message, text, files: sent });
+  if (refusal) throw new TooLarge(refusal, text.length > core.limits.requestChars ? field : 'files');
+  for (const file of sent) {
+    if (await ownUpload(core, message.address, file)) continue;
+    const missing = `${file.name} is not among your uploads, or has expired. Upload it again.`;
+    throw new CrewcallError('INVALID_INPUT', missing, { field: 'files' });
+  }
+}
+
+const lanes = new Map<string, Promise<unknown>>();
+
+/** One person's requests take turns, as their messages in a thread do, so that each sees the ones before it. */
+function inTurn<Result>(personId: string, work: () => Promise<Result>): Promise<Result> {
+  const turn = (lanes.get(personId) ?? Promise.resolve()).then(work, work);
+  lanes.set(personId, turn);
+  return turn.finally(() => lanes.get(personId) === turn && lanes.delete(personId));
+}
+
+/** The agent that was named, else the one that the text calls, else the session's. The router chooses for a run. */
+function whoAnswers(call: Call, request: Request, message: IncomingMessage, session: SessionRow | undefined) {
+  const { roster } = call.workspace;
+  if (request.agent) return { agent: findAgent(call, request.agent) };
+  const called = readCall(message, roster);
+  if (called?.type === 'agent') return { agent: called.agent, trigger: called.trigger };
+  const agent = session?.kind === request.kind ? roster.byId(session.agentId) : undefined;
+  return { agent: agent ?? (request.kind === 'chat' ? defaultAgent(call.workspace, message) : undefined) };
+}
+
+function assertMayPick(agent: Agent | undefined, { kind, model }: Request): void {
+  if (kind !== 'chat' || !model || !agent || agent.modelSelector || model === agent.model) return;
+  const message = `${agent.name} keeps to its own model in chat. Leave the model out.`;
+  throw new CrewcallError('INVALID_INPUT', message, { field: 'model' });
+}
+
+async function repeatOf({ core, workspace }: Call, message: IncomingMessage, kind: RunKind): Promise<RunRow> {
+  const session = await currentSession(core.store.db, workspace.id, message);
+  const runs = session ? await runsOfSession(core.store.db, session.id, REPEAT_WINDOW_RUNS) : [];
+  const first = runs.findLast((run) => run.message.id === message.id);
+  if (first?.kind === kind && first.message.text === message.text) return first;
+  const used = 'That idempotency key was used for a different request. Use a new key.';
+  throw new CrewcallError('CONFLICT', used, { field: 'idempotencyKey' });
+}
+
+/** Unlike a chat message, this is decided while the caller waits, so a refusal reaches them with its code. */
+async function begin(call: Call, request: Request, options: RunOptions): Promise<RunRow> {
+  const { core, workspace, actor } = call;
+  const { kind, text, idempotencyKey, sessionId } = request;
+  assertEligible(askerOf(call), kind);
+  await assertSendable(call, text, request.files, request.field);
+  const id = fingerprint(`${actor.id}\n${idempotencyKey ?? call.message.id}`);
+  const address = { ...call.message.address, thread: sessionId ? await threadOfOwnSession(call, sessionId) : id };
+  const message = { address, id, text, files: request.files, addressed: true };
+  const key = rowFor(core, workspace, message, null);
+
+  return inTurn(actor.id, async () => {
+    if (await findInboxRow(core.store.db, key.key)) return repeatOf(call, message, kind);
+    const session = await currentSession(core.store.db, workspace.id, message);
+    const answerer = whoAnswers(call, request, message, session);
+    assertMayPick(answerer.agent, request);
+    const turn = { core, asker: { workspace, actor, address }, message, session, isRetry: false };
+    const handling = await startRun(turn, { type: 'start', kind, ...answerer }, options).catch((error: unknown) => {
+      // The size was checked above, so this limit is the rate.
+      throw error instanceof CrewcallError && error.code === 'LIMIT_EXCEEDED' ? new TooFrequent(error.message) : error;
+    });
+    const run = await core.store
+      .write(async (tx) => {
+        if (!(await insertInboxRow(tx, key))) return undefined;
+        await handling.save?.(tx);
+        return findRun(tx, handling.runId ?? '');
+      })
+      .catch((cause: unknown) => {
+        throw new CrewcallError('QUEUE_ERROR', 'Your request could not be stored. Please try again.', { cause });
+      });
+    if (!run) return repeatOf(call, message, kind);
+    handling.after?.();
+    return run;
+  });
+}
+
+/** Resolves once the run is stored. `call` is a web caller's, and starts one request. */
+export function startBackgroundRun(call: Call, input: z.output<typeof runRequestSchema>): Promise<RunRow> {
+  const { request: text, model, budgetUsd, output } = input;
+  return begin(call, { ...input, kind: 'background', text, field: 'request' }, { model, budgetUsd, output });
+}
+
+export function startChatTurn(call: Call, input: z.output<typeof chatRequestSchema>): Promise<RunRow> {
+  const { message: text, model, output } = input;
+  return begin(call, { ...input, kind: 'chat', text, field: 'message' }, { model, output });
+}
+
+/** Passes a message to the caller's live run, or answers its question. If the run ends first, it is a follow-up. */
+export async function steerRun(call: Call, input: z.output<typeof steeringSchema>): Promise<{ id: string }> {
+  const { core, workspace, actor } = call;
+  const { run } = await visibleRun(call, input.id);
+  if (run.personId !== actor.id) {
+    throw new CrewcallError('FORBIDDEN', `Only ${run.personName}, who asked for this run, can write to it.`);
+  }
+  assertEligible(askerOf(call), 'background');
+  if (run.kind === 'chat') throw new CrewcallError('CONFLICT', 'A chat turn takes no messages. Send the next turn.');
+  if (run.platform !== 'web' && input.files.length > 0) {
+    throw new CrewcallError('INVALID_INPUT', 'Add files to this run in its own thread.', { field: 'files' });
+  }
+  await assertSendable(call, input.text, input.files, 'text');
+  const message = { ...call.message, address: run.message.address, text: input.text, files: input.files };
+  const row = { ...rowFor(core, workspace, message, { type: 'message', message }), owner: null, steersRunId: run.id };
+  const isLive = await core.store.write(async (tx) => (await markDueIfLive(tx, run.id)) && insertInboxRow(tx, row));
+  if (!isLive) throw new CrewcallError('ALREADY_TERMINAL', 'The run has ended. Start a follow-up in its session.');
+  core.queue.wake(run.kind, run.id);
+  return { id: run.id };
+}

@@ -1,0 +1,65 @@
+import type { Sight } from '../../core/access/readers.ts';
+import { toUsd } from '../../core/money.ts';
+import type { Platform } from '../../core/ports/inbound.ts';
+import type { RunEvent } from '../../core/runs/events.ts';
+import { applyEvent, initialView, type RunView } from '../../core/runs/view.ts';
+import { eventsAfter } from '../../store/queries/run-reports.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import type { Call } from '../operation.ts';
+import { type RunSummary, summaryOf } from '../runs/reading.ts';
+
+export const BEFORE_FIRST_EVENT = -1;
+
+/** A run as a feed shows it. What is null is kept from someone who sees only its outline. */
+export interface ShownRun extends RunSummary {
+  sessionId: string;
+  agentId: string | null;
+  platform: Platform;
+  isMine: boolean;
+  limitUsd: number;
+  endedAt: string | null;
+  request: { text: string; files: { name: string; size?: number }[] } | null;
+  view: RunView | null;
+  /** The stream of events that starts after this one carries on from `view`. */
+  lastEventId: number;
+}
+
+export const isAsker = ({ actor }: Call, run: RunRow): boolean => run.personId === actor.id;
+
+/** A room sees a chat turn's words as they come, and of a background run only the result. */
+export const showsWords = ({ kind, isJson }: RunView): boolean => kind === 'chat' && !isJson;
+
+/** An event as anyone but the asker gets it: no reasoning or tool call that the room was not shown, and no input. */
+export function forOthers(view: RunView, event: RunEvent): RunEvent[] {
+  if (event.type === 'said') {
+    const thinking = view.transcriptMode === 'thinking' ? event.thinking : '';
+    return [{ ...event, text: showsWords(view) ? event.text : '', thinking }];
+  }
+  if (event.type !== 'tool_started') return [event];
+  return event.isVisible || view.transcriptMode !== 'normal' ? [{ ...event, input: null }] : [];
+}
+
+async function readView(call: Call, run: RunRow): Promise<{ view: RunView; lastEventId: number }> {
+  const rows = await eventsAfter(call.core.store.db, run.id, BEFORE_FIRST_EVENT);
+  let view = initialView(run);
+  for (const event of rows.flatMap((row) => row.events)) {
+    view = (isAsker(call, run) ? [event] : forOthers(view, event)).reduce(applyEvent, view);
+  }
+  return { view, lastEventId: rows.at(-1)?.position ?? BEFORE_FIRST_EVENT };
+}
+
+export async function shownRun(call: Call, run: RunRow, sight: Sight): Promise<ShownRun> {
+  const isReadable = sight === 'content';
+  const { text, files = [] } = run.message;
+  return {
+    ...summaryOf(run, sight),
+    sessionId: run.sessionId,
+    agentId: run.agentId,
+    platform: run.platform,
+    isMine: isAsker(call, run),
+    limitUsd: toUsd(run.limitMicros),
+    endedAt: run.endedAt === null ? null : new Date(run.endedAt).toISOString(),
+    request: isReadable ? { text, files: files.map(({ name, size }) => ({ name, size })) } : null,
+    ...(isReadable ? await readView(call, run) : { view: null, lastEventId: BEFORE_FIRST_EVENT }),
+  };
+}
