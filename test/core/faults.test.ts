@@ -5,6 +5,7 @@ import { billedMicros } from '../support/billing.ts';
 import type { Thread } from '../support/chat-platform.ts';
 import { answerTo, expectOneOutcome, mixedScript, requestFor } from '../support/mixed-work.ts';
 import { PLATFORMS, startScene } from '../support/scene.ts';
+import { needs, STACKS } from '../support/services.ts';
 
 /** An endless seeded sequence of numbers from 0 to 99. */
 function dice(seed: number) {
@@ -13,10 +14,15 @@ function dice(seed: number) {
   return () => rolls[next++ % rolls.length];
 }
 
-describe.each(PLATFORMS)('under faults on %s', (platform) => {
-  const count = platform === 'slack' ? 240 : 48;
+const [ONE_PROCESS, ...SCALED] = STACKS;
+const CASES = [
+  ...PLATFORMS.map((platform) => ({ platform, stack: ONE_PROCESS, count: platform === 'slack' ? 240 : 48 })),
+  ...SCALED.map((stack) => ({ platform: 'slack' as const, stack, count: 32 })),
+];
 
-  it(`ends each of ${count} turns and runs in one outcome, and pays for no step twice`, async () => {
+describe.each(CASES)('under faults on $platform, $stack.database and $stack.queue', ({ platform, stack, count }) => {
+  it(`ends each of ${count} turns and runs in one outcome, and pays for no step twice`, async (context) => {
+    needs(context, stack);
     const [modelRoll, chatRoll, crashRoll] = [dice(5), dice(6), dice(7)];
     const env = { CREWCALL_MAX_REQUESTS_PER_MINUTE: '1000' };
     const { chat, model, crewcall, settled } = await startScene(
@@ -27,7 +33,7 @@ describe.each(PLATFORMS)('under faults on %s', (platform) => {
         if (roll < 17) return { text: ['FRAGMENT ', 'of'], deltaMs: 30, breakOff: roll % 2 ? 'error' : 'close' };
         return mixedScript(asked);
       },
-      { env },
+      { env, stack },
     );
     chat.fault = () => {
       const roll = chatRoll();
@@ -40,7 +46,7 @@ describe.each(PLATFORMS)('under faults on %s', (platform) => {
         const { store } = crewcall.core;
         const write = store.write.bind(store);
         let left = commits;
-        store.write = (work) => write(work).finally(() => --left === 0 && resolve());
+        store.write = (...given) => write(...given).finally(() => --left === 0 && resolve());
       }).then(() => crewcall.restart());
 
     const threads: Thread[] = [];
