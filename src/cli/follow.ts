@@ -30,4 +30,5 @@ export async function follow(session: Session): Promise<void> {
   const signal = await nextStopSignal(terminal.screen.isLive ? workAttended(session) : workUnattended(terminal));
   if (signal) process.exitCode = exitCodeFor(signal);
   await terminal.stopAll();
+  if (terminal.hasUnsavedFile) process.exitCode ??= 1;
 }

@@ -5,7 +5,6 @@ import { callOf } from '../commands/invoke.ts';
 import type { Call } from '../commands/operation.ts';
 import { type Environment, readConfig } from '../config.ts';
 import { createLog } from '../log.ts';
-import { createModels } from '../providers/models.ts';
 
 export interface Session {
   app: App;
@@ -34,8 +33,7 @@ export async function inTerminal<Result>(
   const log = createLog(env.LOG_LEVEL?.trim() ? config.logLevel : 'error');
   const [app, screen] = await Promise.all([openApp(config, { log }), openScreen(output)]);
   const { core } = app;
-  const realModels = app.isDemo ? createModels({ baseUrls: config.baseUrls, log }) : core.models;
-  const terminal = new Terminal(core, workspace, screen, realModels);
+  const terminal = new Terminal(core, workspace, screen);
   try {
     await core.workspaces.get(workspace);
     return await work({ app, terminal, call: async () => callOf(core, await terminal.caller()) });

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { fileAt, readAttached, saveDelivered } from '../../src/adapters/terminal/files.ts';
-import { scratchFolder } from '../support/crewcall.ts';
+import { agentFiles, closing, scratchFolder } from '../support/crewcall.ts';
+import { serveLoopback } from '../support/loopback.ts';
 import { HAS_TERMINAL, spawnCli, spawnServer } from '../support/process.ts';
 import { calls, gate, inSteps } from '../support/scene.ts';
 import { sitAt, startShell } from './support.ts';
@@ -95,7 +96,53 @@ describe('crewcall run', () => {
   });
 });
 
+describe('a tool call that needs approval', () => {
+  async function startFetcher() {
+    const visits: unknown[] = [];
+    const site = await closing(
+      serveLoopback((request, response) => {
+        visits.push(request.url);
+        response.writeHead(200, { 'content-type': 'text/plain' }).end('Oak is $9.');
+      }),
+    );
+    const shell = await startShell(
+      ({ step, last }) => (step === 0 ? calls('fetch_url', { url: `${site.url}/oak` }) : { text: last }),
+      agentFiles([{ name: 'Fetcher', triggers: ['/fetch'], tools: ['fetch_url'] }]),
+    );
+    shell.place.env.CREWCALL_FETCH_PRIVATE_HOSTS = '127.0.0.1';
+    await shell.cli(['apply', '.']);
+    return { ...shell, visits };
+  }
+
+  it('is denied in a script, which does not hang', async () => {
+    const { cli, visits } = await startFetcher();
+    const { stdout, stderr } = await cli(['run', '/fetch oak']);
+    expect(stderr).toContain('Denied fetch_url');
+    expect(stdout).toContain('denied');
+    expect(visits).toEqual([]);
+  });
+
+  it('is approved by its number in the chat', async () => {
+    const { cli, visits } = await startFetcher();
+    expect((await cli(['chat'], '/fetch oak\n1\n')).stdout).toMatch(/\/oak.*\[1\] Approve.*Oak is \$9/s);
+    expect(visits).toEqual(['/oak']);
+  });
+});
+
 describe('files at the terminal', () => {
+  it('gives the agent an attached file, and saves the one that it makes', async () => {
+    const steps = inSteps(
+      calls('read_file', { name: 'sizes.txt' }),
+      calls('create_file', { name: 'quote.md', content: '# Quote' }),
+      { text: 'Done.' },
+    );
+    const { cli, model, place } = await startShell(steps, { 'sizes.txt': 'Nine oak doors' });
+    const { code, stderr } = await cli(['run', '/estimate these', '--file', 'sizes.txt']);
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/Saved .*quote\.md/)]);
+    expect(readFileSync(join(place.cwd, 'quote.md'), 'utf8')).toContain('# Quote');
+    expect(model.requests[1].text).toContain('Nine oak doors');
+  });
+
   it('refuses a folder, and a file over the limit', async () => {
     const folder = scratchFolder({ 'a.txt': 'four' });
     await expect(fileAt(folder)).rejects.toThrow('not a file');

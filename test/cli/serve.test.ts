@@ -32,7 +32,7 @@ describe('crewcall serve', () => {
     const { port } = await closing(serveLoopback(() => {}));
     const { code, stderr } = await runCli(['serve'], { env: { PORT: String(port) } });
     expect(code).toBe(1);
-    expect(stderr).toMatch(/^Cannot listen on .* Set PORT or HOST to a free address\.\n$/);
+    expect(stderr).toMatch(/(?:^|\n)Cannot listen on .* Set PORT or HOST to a free address\.\n$/);
   });
 
   it('uses a change made at the command line on the next message, and loads only the SDKs in use', async () => {

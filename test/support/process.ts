@@ -63,7 +63,9 @@ export async function spawnCli(args: string[], options: CliOptions = {}) {
     child.kill(signal);
     return exited;
   };
-  onTestFinished(async () => void (await kill('SIGKILL')));
+  onTestFinished(async () => {
+    await kill('SIGKILL');
+  });
   return { child, exited, kill, output: () => printed.stdout + printed.stderr };
 }
 

@@ -21,7 +21,8 @@ export const askToConfirm = (message: string): Promise<boolean> =>
 export async function askField(field: Field): Promise<FormValues[string]> {
   const { kind, label, hint, optional, value, error } = field;
   if (error) log.error(inert(error), { output });
-  const message = inert([label, optional && '(optional)', hint && `· ${hint}`].filter(Boolean).join(' '));
+  const parts = [optional ? `${label} (optional)` : label, hint, kind === 'text' && 'Enter twice ends it.'];
+  const message = inert(parts.filter(Boolean).join(' · '));
   const options = (field.options ?? []).map((option) => ({ value: option.value, label: inert(option.label) }));
   const given = typeof value === 'string' ? value : '';
   const shown = {

@@ -27,7 +27,7 @@ export async function withSecretFromStdin(operation: Operation, given: Given): P
 }
 
 const perform = async (terminal: Terminal, operation: Operation, given: Given): Promise<Outcome> =>
-  terminal.withRealModels(async (core) => invoke(core, await terminal.caller(), operation, given));
+  invoke(terminal.core, await terminal.caller(), operation, given);
 
 /** Asks for what the line left out, and then again for any field that is refused. */
 async function fillIn(terminal: Terminal, operation: Operation, form: Form, given: Given): Promise<Outcome> {

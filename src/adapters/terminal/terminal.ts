@@ -1,17 +1,18 @@
 import { once } from 'node:events';
 import { actorAt } from '../../core/access/actor.ts';
-import type { Core } from '../../core/core.ts';
+import { type Core, surfaceOf } from '../../core/core.ts';
+import { messageOf } from '../../core/errors.ts';
+import { readStoredFile } from '../../core/files/stored.ts';
 import { newId } from '../../core/ids.ts';
+import { textCard } from '../../core/ports/cards.ts';
 import type { Caller } from '../../core/ports/commands.ts';
 import type { Address, FileRef, IncomingMessage } from '../../core/ports/inbound.ts';
-import type { Models } from '../../core/ports/models.ts';
 import { cancelIfLive } from '../../core/runs/cancel.ts';
 import { loadView } from '../../core/runs/load-view.ts';
 import type { RunView } from '../../core/runs/view.ts';
 import { pause } from '../../core/wait.ts';
 import { openInboxRows } from '../../store/queries/inbox.ts';
 import { dueRuns, findRun } from '../../store/queries/runs.ts';
-import { hasBeenSetUp } from '../../store/queries/workspaces.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
 import { Display } from './display.ts';
 import type { Screen } from './screen.ts';
@@ -22,14 +23,13 @@ export class Terminal {
   readonly core: Core;
   readonly screen: Screen;
   readonly display: Display;
-  readonly #realModels: Models;
+  hasUnsavedFile = false;
   #address: Address;
+  readonly #saving = new Map<string, Promise<void>>();
   /** Whether each run seen is ours. This process also records the end of runs that another terminal left behind. */
   readonly #isOurs = new Map<string, Promise<boolean>>();
 
-  /** `realModels` differ from the core's only during the demo. */
-  constructor(core: Core, workspaceId: string, screen: Screen, realModels: Models) {
-    this.#realModels = realModels;
+  constructor(core: Core, workspaceId: string, screen: Screen) {
     this.core = core;
     this.screen = screen;
     this.display = new Display(screen);
@@ -57,13 +57,6 @@ export class Terminal {
     return { workspace, message, actor: await actorAt(this.core, workspace, message.address) };
   }
 
-  /** The demo model would pass any key, so no operation meets it. Once one has saved a key, the demo is over. */
-  async withRealModels<Result>(work: (core: Core) => Promise<Result>): Promise<Result> {
-    const result = await work({ ...this.core, models: this.#realModels });
-    if (await hasBeenSetUp(this.core.store.db)) this.core.models = this.#realModels;
-    return result;
-  }
-
   /** Oldest first. */
   async runs(): Promise<RunRow[]> {
     const rows: RunRow[] = [];
@@ -81,13 +74,13 @@ export class Terminal {
   /** Resolves once every request has ended or waits for a person, and all of that has been shown. */
   async untilResting(): Promise<void> {
     while (await this.#isBusy()) await this.#change();
-    this.display.flush();
+    await this.#finishShowing();
   }
 
   /** Resolves once every request has ended. */
   async untilDone(): Promise<void> {
     while (await this.hasWork()) await this.#change();
-    this.display.flush();
+    await this.#finishShowing();
   }
 
   async hasWork(): Promise<boolean> {
@@ -100,7 +93,7 @@ export class Terminal {
       for (const run of await this.unfinished()) if (!run.cancel) await cancelIfLive(this.core, run);
       await this.#change();
     }
-    this.display.flush();
+    await this.#finishShowing();
   }
 
   viewOf(run: RunRow): Promise<RunView> {
@@ -108,7 +101,25 @@ export class Terminal {
   }
 
   async #show(view: RunView): Promise<void> {
-    if (await this.#owns(view.id)) this.display.view(view);
+    if (!(await this.#owns(view.id))) return;
+    this.display.view(view);
+    for (const file of view.files) if (!this.#saving.has(file.fileId)) this.#saving.set(file.fileId, this.#save(file));
+  }
+
+  async #save({ fileId, name }: RunView['files'][number]): Promise<void> {
+    try {
+      const file = await readStoredFile(this.core, this.#address.installation, fileId);
+      if (!file) throw new Error('It has been deleted.');
+      await surfaceOf(this.core, 'terminal').upload(this.#address, { id: fileId, ...file });
+    } catch (error) {
+      this.hasUnsavedFile = true;
+      this.display.card(textCard(`${name} could not be saved in this folder. ${messageOf(error)}`));
+    }
+  }
+
+  async #finishShowing(): Promise<void> {
+    await Promise.all(this.#saving.values());
+    this.display.flush();
   }
 
   #owns(runId: string): Promise<boolean> {

@@ -37,7 +37,7 @@ async function work(session: Session, message: IncomingMessage, order: RunOrder)
   const caller = await terminal.caller();
   terminal.display.showsResults = false;
   // This saves nothing. It is asked first because a refusal after intake comes as a card, without its code.
-  await handleMessage(core, rowFor(core, caller.workspace, message, null), { message, order }, false);
+  await handleMessage(core, rowFor(core, caller.workspace, message, null), { type: 'message', message, order }, false);
   await submitRequest(core, caller, message, order);
   await follow(session);
   return terminal.runs();
