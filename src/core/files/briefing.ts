@@ -10,7 +10,7 @@ import type { Viewer } from './media.ts';
 import { type FetchedFile, fetched, readableFiles } from './session-files.ts';
 
 const DOWNLOADS_AT_ONCE = 4;
-const LISTED_FILES = 50;
+export const LISTED_FILES = 50;
 
 /** Something for an agent to read and see, and what the person is told of it. */
 export interface Briefing {

@@ -1,9 +1,8 @@
 import { CrewcallError } from '../errors.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import { parse } from './parsing/pool.ts';
-import { withFile } from './read-file.ts';
-import { bytesOf } from './session-files.ts';
 import { tableQuerySchema } from './tables/input.ts';
+import { withFile } from './with-file.ts';
 
 export const queryTableTool: Tool = defineTool({
   name: 'query_table',
@@ -11,8 +10,8 @@ export const queryTableTool: Tool = defineTool({
     'Filters, groups and sums a CSV or Excel sheet exactly, and gives the rows to cite. With only "name", describes it. The last six options settle what it reports as ambiguous.',
   input: tableQuerySchema,
   run: (query, context) =>
-    withFile(context, query.name, async (stored) => {
-      const file = { name: stored.name, bytes: await bytesOf(context.run.job, stored) };
+    withFile(context, query.name, async ({ name, bytes }) => {
+      const file = { name, bytes };
       try {
         return { text: await parse(context.core.limits, 'queryTable', { file, query }, context.signal) };
       } catch (error) {

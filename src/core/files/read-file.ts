@@ -1,32 +1,16 @@
 import { z } from 'zod';
-import { CrewcallError } from '../errors.ts';
 import { headOf, oneLine, plural } from '../text.ts';
 import { defineTool, type Tool, type ToolContext, type ToolOutcome } from '../tools/tool.ts';
 import { unread } from './briefing.ts';
 import { extractText } from './extract.ts';
 import { resultChars } from './large-result.ts';
-import { bytesOf, type FetchedFile, fetched, findByName } from './session-files.ts';
+import type { FetchedFile } from './session-files.ts';
+import { withFile } from './with-file.ts';
 
 /** Leaves room for the line that says where to go on. */
 const PART_SHARE = 0.8;
 const MAX_MATCHES = 30;
 const AROUND_CHARS = 150;
-
-/** Hands `work` the named file. One that cannot be read is reported to the agent and the person. */
-export async function withFile(
-  { run }: ToolContext,
-  name: string,
-  work: (file: FetchedFile) => Promise<ToolOutcome>,
-): Promise<ToolOutcome> {
-  const row = await findByName(run.job, name);
-  try {
-    return await work(await fetched(run.job, row));
-  } catch (error) {
-    run.job.lease.signal.throwIfAborted();
-    if (!(error instanceof CrewcallError)) throw error;
-    return { ...unread(row.name, error.message), isError: true };
-  }
-}
 
 /** One part of a text, which ends on a whole line where it can, and says how to get the next. */
 export function partOf(text: string, offset: number, maxChars: number): string {
@@ -66,7 +50,7 @@ function show({ run }: ToolContext, file: FetchedFile): ToolOutcome {
 
 export const readFileTool: Tool = defineTool({
   name: 'read_file',
-  description: 'Reads a file of this conversation as text, a part at a time, or shows you an image.',
+  description: 'Reads a file as text, a part at a time, or shows you an image.',
   input: z.object({
     name: z.string(),
     offset: z.number().min(0).multipleOf(1).optional(),
@@ -75,14 +59,14 @@ export const readFileTool: Tool = defineTool({
   }),
   run: ({ name, offset = 0, find, view }, context) =>
     withFile(context, name, async (file) => {
-      const { core, run, signal } = context;
-      if (file.facts.mediaType && (view || !file.facts.textBytes)) return show(context, file);
-      const bytes = await bytesOf(run.job, file);
+      const { stored } = file;
+      if (stored?.facts.mediaType && (view || !stored.facts.textBytes)) return show(context, stored);
+      if (view && !stored) return { text: 'Knowledge can be read only as text. Leave out "view".', isError: true };
       // A result is our own UTF-8, and its offsets have been given out.
       const text =
-        file.origin === 'result'
-          ? bytes.toString()
-          : (await extractText(core, { name: file.name, bytes }, signal)).text;
+        stored?.origin === 'result'
+          ? Buffer.from(file.bytes).toString()
+          : (await extractText(context.core, file, context.signal)).text;
       const partChars = Math.floor(resultChars(context) * PART_SHARE);
       return { text: find ? matchesIn(text, find, offset) : partOf(text, offset, partChars) };
     }),

@@ -4,7 +4,6 @@ import type { FileRow } from '../../store/schema/files.ts';
 import { messageKey } from '../chat/sessions.ts';
 import { surfaceOf } from '../core.ts';
 import { withRetries } from '../delivery/retry.ts';
-import { CrewcallError } from '../errors.ts';
 import { derivedId } from '../ids.ts';
 import type { FileRef } from '../ports/inbound.ts';
 import { SurfaceError } from '../ports/surface.ts';
@@ -15,7 +14,6 @@ import { type FileFacts, unreadable } from './kinds.ts';
 import { parse } from './parsing/pool.ts';
 
 const NAME_CHARS = 200;
-const NAMED_FILES = 50;
 const DOWNLOAD_ATTEMPTS = 3;
 const DOWNLOAD_PATIENCE_MS = 10_000;
 
@@ -73,15 +71,6 @@ export async function register({ lease }: Job, attachments: Attachment[]): Promi
     }
     return rows;
   });
-}
-
-export async function findByName(job: Job, name: string): Promise<FileRow> {
-  const files = await readableFiles(job);
-  const found = files.findLast((file) => fold(file.name) === fold(name.trim()));
-  if (found) return found;
-  const names = files.slice(-NAMED_FILES).map((file) => JSON.stringify(file.name));
-  const missing = `There is no file ${JSON.stringify(oneLine(name, NAME_CHARS))} here.`;
-  throw new CrewcallError('NOT_FOUND', `${missing} The files you can read: ${names.join(', ') || 'none'}.`);
 }
 
 const gone = (): CrewcallError => unreadable('It has been deleted.');

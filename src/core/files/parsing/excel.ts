@@ -2,6 +2,7 @@ import { type CellObject, read, SSF, set_cptable, utils, type WorkSheet } from '
 import * as codePages from '@e965/xlsx/dist/cpexcel.full.mjs';
 import { messageOf } from '../../errors.ts';
 import { hasPassword } from '../kinds.ts';
+import { CURRENCY } from '../tables/numbers.ts';
 import type { Cell, Sheet } from '../tables/sheet.ts';
 
 set_cptable(codePages);
@@ -11,6 +12,8 @@ const SIGNIFICANT_DIGITS = 15;
 const DAYS_FROM_1900_TO_1904 = 1462;
 /** More than any heading spans. It bounds the work on a range that claims a million rows. */
 const MAX_MERGED_ROWS = 1000;
+
+const SHOWN_CURRENCY = new RegExp(CURRENCY, 'u');
 
 type Format = 'date' | 'time' | 'code' | 'number';
 
@@ -24,8 +27,8 @@ function cellReader(is1904: boolean): (cell: CellObject | undefined) => Cell {
   const formats = new Map<string, Format>();
   return (cell) => {
     if (!cell) return '';
-    if (cell.t === 'e') return utils.format_cell(cell) || '#ERROR';
     if (cell.t === 'z' || cell.v === undefined) return cell.f ? '#FORMULA-WITHOUT-VALUE' : '';
+    if (cell.t === 'e') return utils.format_cell(cell) || '#ERROR';
     if (cell.v instanceof Date) return cell.v.toISOString().slice(0, 19).replace('T', ' ').replace(' 00:00:00', '');
     if (typeof cell.v !== 'number') return String(cell.v).trim();
     const pattern = String(cell.z ?? '');
@@ -49,6 +52,33 @@ function fillMerged(rows: Cell[][], sheet: WorkSheet): void {
   }
 }
 
+/** A currency that only a cell's format shows is written out where a column has several, so that they are not added up. */
+function spellOutCurrencies(rows: Cell[][], cells: (CellObject | undefined)[][]): void {
+  const known = new Map<unknown, string | undefined>();
+  const currencyOf = (cell: CellObject | undefined): string | undefined => {
+    if (cell?.t !== 'n') return undefined;
+    if (!known.has(cell.z))
+      known.set(cell.z, SHOWN_CURRENCY.exec(String(cell.z).replace(/\[\$([^\]-]*)[^\]]*\]/g, '$1'))?.[0]);
+    return known.get(cell.z);
+  };
+  const first = new Map<number, string>();
+  const mixed = new Set<number>();
+  cells.forEach((row) => {
+    row.forEach((cell, column) => {
+      const currency = currencyOf(cell);
+      if (currency && !first.has(column)) first.set(column, currency);
+      else if (currency && currency !== first.get(column)) mixed.add(column);
+    });
+  });
+  for (const column of mixed) {
+    for (const [index, row] of rows.entries()) {
+      const currency = currencyOf(cells[index]?.[column]);
+      // A fourth decimal keeps 1.234 from looking like a thousand.
+      if (currency) row[column] = `${String(row[column]).replace(/\.\d{3}$/, '$&0')} ${currency}`;
+    }
+  }
+}
+
 export function readWorkbook(content: Buffer | string): Sheet[] {
   const type = typeof content === 'string' ? 'string' : 'buffer';
   // `raw` keeps the library from guessing at numbers and dates in a web page's table.
@@ -66,6 +96,7 @@ export function readWorkbook(content: Buffer | string): Sheet[] {
     if (!sheet) throw new Error(`the sheet "${name}" cannot be read`);
     const rows = Array.from(sheet['!data'] ?? [], (row) => Array.from(row ?? [], readCell));
     fillMerged(rows, sheet);
+    spellOutCurrencies(rows, sheet['!data'] ?? []);
     return { name, rows, isHidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden) };
   });
 }

@@ -57,8 +57,13 @@ export async function identify(file: NamedBytes, limits: Limits): Promise<Source
   const type = await fileTypeFromBuffer(bytes);
   if (type?.ext === 'pdf') return { kind: 'pdf', bytes, mediaType: type.mime };
   if (type?.ext === 'rtf') throw unsupported('in Rich Text Format');
-  // Some signatures are two or three letters, which a text can start with too: "BMW", "GIFT".
-  if (!type || type.ext === 'xml' || type.mime.startsWith('text/') || !bytes.subarray(0, 4096).includes(0)) {
+  // Text can start with a short signature, as in "GIFT", and UTF-16's byte-order mark passes for MP1 audio.
+  if (
+    !type ||
+    ['xml', 'mp1'].includes(type.ext) ||
+    type.mime.startsWith('text/') ||
+    !bytes.subarray(0, 4096).includes(0)
+  ) {
     return identifyText(file);
   }
   if (IMAGES.includes(type.ext)) return { kind: 'image', bytes, mediaType: type.mime.replace('apng', 'png') };

@@ -23,7 +23,10 @@ function spawn({ parseBytes }: Limits): Worker {
     env: {},
   };
   const isBundled = !import.meta.url.endsWith('.ts');
-  return new Worker(packagePath(isBundled ? 'dist/file-worker.js' : 'src/core/files/parsing/worker-from-source.mjs'), options);
+  return new Worker(
+    packagePath(isBundled ? 'dist/file-worker.js' : 'src/core/files/parsing/worker-from-source.mjs'),
+    options,
+  );
 }
 
 function take(limits: Limits): Worker {

@@ -2,10 +2,11 @@ import type { Decimal } from 'decimal.js';
 import { clip, plural } from '../../text.ts';
 import { unreadable } from '../kinds.ts';
 import { figureOf, labelOf } from './aggregate.ts';
+import { chooseSheet, otherSheets } from './choose-sheet.ts';
 import { type Column, Exact, quoted } from './column.ts';
 import { matchingRows } from './filter.ts';
 import type { TableQuery } from './input.ts';
-import { cellsAsLine, isFilled, type Row, type Sheet } from './sheet.ts';
+import { cellsAsLine, type Row, type Sheet } from './sheet.ts';
 import { columnOf, keyOf, type Table, tableOf } from './table.ts';
 
 const DEFAULT_LIMIT = 50;
@@ -118,27 +119,17 @@ function describe({ columns, rows }: Table): string[] {
   return [`Columns: ${types.join(', ')}.`, 'The first rows:', ...listing(columns, rows.slice(0, SAMPLE_ROWS))];
 }
 
-function chooseSheet(sheets: Sheet[], wanted: string | undefined): Sheet {
-  if (sheets[0]?.isDelimited) return sheets[0];
-  const used = sheets.filter(({ rows }) => rows.some((cells) => cells.some(isFilled)));
-  const fitting = wanted
-    ? sheets.filter(({ name }) => keyOf(name) === keyOf(wanted))
-    : used.filter(({ isHidden }) => !isHidden);
-  if (fitting[0] && fitting.length === 1) return fitting[0];
-  if (used.length === 0) throw unreadable('It has no rows.');
-  const names = used.map(
-    ({ name, rows, isHidden }) => `${quoted(name)} (${plural(rows.length, 'row')}${isHidden ? ', hidden' : ''})`,
-  );
-  throw unreadable(`Set "sheet" to one of its sheets: ${names.join(', ')}.`);
-}
-
 /** What `query_table` says: how the sheet was read, and then the result, with the rows that it came from. */
 export function answer(sheets: Sheet[], query: TableQuery): string {
-  const sheet = chooseSheet(sheets, query.sheet);
+  const sheet = chooseSheet(sheets, query);
   const table = tableOf(sheet, query);
   const rows = matchingRows(table, query.where);
   const matched = query.where?.length ? `, ${rows.length.toLocaleString('en')} matching` : '';
-  const head = [`${quoted(sheet.name)}: ${plural(table.rows.length, 'row')} of data${matched}.`, ...table.notes];
+  const head = [
+    `${quoted(sheet.name)}: ${plural(table.rows.length, 'row')} of data${matched}.`,
+    ...otherSheets(sheets, sheet),
+    ...table.notes,
+  ];
   if (query.aggregate?.length || query.groupBy?.length) return [...head, ...summary(table, rows, query)].join('\n');
   const isListing = query.where?.length || query.columns?.length || query.sortBy || query.limit;
   return [...head, ...(isListing ? list(table, rows, query) : describe(table))].join('\n');

@@ -12,7 +12,7 @@ export interface Numeral {
 
 const MAX_NUMERAL_CHARS = 60;
 const CODES = Intl.supportedValuesOf('currency').join('|');
-const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|${CODES}|kr\.?|zł|Kč|S?Fr\.|Rs\.?|đ|Ft|lei`;
+export const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|\$[A-Z]{2}|${CODES}|kr\.?|zł|Kč|S?Fr\.|Rs\.?|đ|Ft|lei`;
 const IS_CURRENCY = new RegExp(`^(?:${CURRENCY})$`, 'u');
 const SYMBOLS: Record<string, string> = { EUR: '€', GBP: '£', USD: '$', US$: '$', VND: '₫', đ: '₫' };
 const DECORATED = new RegExp(
@@ -35,7 +35,12 @@ export function readNumeral(cell: Cell): Numeral | undefined {
     return { values: { '.': value, ',': value }, unit: '' };
   }
   if (cell.length > MAX_NUMERAL_CHARS) return undefined;
-  const text = cell.replace(/\s+/g, ' ').replace(/[−–]/g, '-').replace(/’/g, "'").replace(/^'/, '');
+  const text = cell
+    .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
+    .replace(/\s+/g, ' ')
+    .replace(/[−–]/g, '-')
+    .replace(/’/g, "'")
+    .replace(/^'/, '');
   // Accountants put a negative amount in brackets, with the currency inside or out.
   const signed = text.replace(/^([^(\d]*)\(([^()]+)\)([^)\d]*)$/, '-$1$2$3').replace(/(?<=\d)E(?=[-+]?\d)/, 'e');
   const match = DECORATED.exec(signed);

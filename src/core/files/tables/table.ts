@@ -1,4 +1,4 @@
-import { fold, oneLine } from '../../text.ts';
+import { oneLine } from '../../text.ts';
 import { unreadable } from '../kinds.ts';
 import { Column, quoted } from './column.ts';
 import { filledCount, findHeader, isLabel } from './header.ts';
@@ -15,11 +15,14 @@ export interface Table {
   notes: string[];
 }
 
-/** The form in which names and text cells are compared. */
+/** The form in which names and text cells are compared: case, width, spacing and a closing full stop do not count. */
 export const keyOf = (cell: Cell | undefined): string =>
-  fold(String(cell ?? ''))
+  String(cell ?? '')
+    .normalize('NFKC')
+    .toLowerCase()
     .replace(/\s+/g, ' ')
-    .trim();
+    .trim()
+    .replace(/(?<=\p{L})\.$/u, '');
 
 const letterOf = (index: number): string =>
   (index >= 26 ? letterOf(Math.floor(index / 26) - 1) : '') + String.fromCodePoint(65 + (index % 26));
@@ -73,6 +76,7 @@ export function tableOf(sheet: Sheet, query: TableQuery): Table {
     if (row.number < (header?.number ?? 0)) above.push(row);
     else if (row !== header) (!kept.has(row.number) && isAside(row) ? asides : body).push(row);
   }
+  if (body.length + asides.length === 0) throw unreadable('It has no rows under its header.');
   if (header && sheet.isDelimited) assertAligned(header, body);
   const { data: rows, totals } = withoutTotals(body, kept);
 

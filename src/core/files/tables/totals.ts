@@ -60,11 +60,11 @@ function unclear(row: Row): Error {
 /** Sets apart the rows that would count twice: totals, subtotals, and the tax or discount lines among them. */
 export function withoutTotals(rows: Row[], kept: Set<number>): { data: Row[]; totals: Row[] } {
   const sample = rows.slice(0, SAMPLE_ROWS);
-  const usual = mostCommon(sample.map(filledCount));
   const labelsOf = ({ cells }: Row): string[] => cells.filter(isFilled).filter(isLabel).map(String);
   const isLabelled = sample.filter((row) => labelsOf(row).length > 0).length * 2 > sample.length;
   const mentionsTotal = ({ cells }: Row): boolean =>
     MENTIONS_TOTAL.test(fold(String(cells.find((cell) => typeof cell === 'string' && /\p{L}/u.test(cell)) ?? '')));
+  const usual = mostCommon(sample.filter((row) => !mentionsTotal(row)).map(filledCount));
   const lastItem = rows.findLastIndex((row) => filledCount(row) >= usual && !mentionsTotal(row));
   const sums = new RunningSums();
   const totals: Row[] = [];
@@ -84,7 +84,9 @@ export function withoutTotals(rows: Row[], kept: Set<number>): { data: Row[]; to
     if (followsTotal && isAtEnd) return true;
     const next = rows[position + 1];
     const isBetweenTotals = followsTotal && next !== undefined && mentionsTotal(next) && position === lastItem;
-    const isSuspect = isNamed ? isSparse && isAtEnd : isLabelled && position >= lastItem && summed >= TELLING_ROWS;
+    const isSuspect = isNamed
+      ? isSparse || isExact || (labels.length === 1 && (isAtEnd || summed > 0))
+      : isLabelled && position >= lastItem && summed >= TELLING_ROWS;
     if (isSuspect || isBetweenTotals) throw unclear(row);
     return false;
   }

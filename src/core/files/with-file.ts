@@ -1,0 +1,39 @@
+import type { FileRow } from '../../store/schema/files.ts';
+import { CrewcallError } from '../errors.ts';
+import { openKnowledgeFile } from '../knowledge/open.ts';
+import { clip, fold } from '../text.ts';
+import type { ToolContext, ToolOutcome } from '../tools/tool.ts';
+import { LISTED_FILES, unread } from './briefing.ts';
+import type { NamedBytes } from './kinds.ts';
+import { bytesOf, type FetchedFile, fetched, readableFiles } from './session-files.ts';
+
+/** `stored` is absent for a document from a knowledge folder. */
+type OpenFile = NamedBytes & { stored?: FetchedFile };
+
+async function open({ run }: ToolContext, file: FileRow): Promise<OpenFile> {
+  const stored = await fetched(run.job, file);
+  return { name: stored.name, bytes: await bytesOf(run.job, stored), stored };
+}
+
+/** Hands `work` the file that an agent named. One that cannot be read is reported to the agent and the person. */
+export async function withFile(
+  context: ToolContext,
+  name: string,
+  work: (file: OpenFile) => Promise<ToolOutcome>,
+): Promise<ToolOutcome> {
+  const files = await readableFiles(context.run.job);
+  const found =
+    files.findLast((file) => fold(file.name) === fold(name.trim())) ?? (await openKnowledgeFile(context, name));
+  if (!found) {
+    const names = files.slice(-LISTED_FILES).map((file) => JSON.stringify(file.name));
+    const missing = `There is no file ${JSON.stringify(clip(name, 200))} here.`;
+    throw new CrewcallError('NOT_FOUND', `${missing} The files of this conversation: ${names.join(', ') || 'none'}.`);
+  }
+  try {
+    return await work('bytes' in found ? found : await open(context, found));
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (!(error instanceof CrewcallError)) throw error;
+    return { ...unread(found.name, error.message), isError: true };
+  }
+}
