@@ -1,3 +1,12 @@
 import type { Operation } from '../operation.ts';
+import { addOperations } from './add.ts';
+import { oneLineOperations } from './one-liners.ts';
+import { showOperations } from './show.ts';
+import { signInOperations } from './sign-in.ts';
 
-export const toolOperations: Operation[] = [];
+export const toolOperations: Operation[] = [
+  ...showOperations,
+  ...addOperations,
+  ...oneLineOperations,
+  ...signInOperations,
+];

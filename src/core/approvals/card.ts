@@ -6,11 +6,15 @@ import { headOf } from '../text.ts';
 const PAGE_CHARS = 1500;
 
 /** As JSON, with invisible and direction-changing characters spelt out, so that what is shown is what will be sent. */
-function pagesOf(input: unknown): string[] {
+export function spellOut(input: unknown): string {
   const spell = (char: string): string =>
     char.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return JSON.stringify(input, null, 2).replace(/[\p{Cf}\p{Zl}\p{Zp}\p{DI}\u007f-\u009f]/gu, spell);
+}
+
+function pagesOf(input: unknown): string[] {
   const pages: string[] = [];
-  for (let rest = JSON.stringify(input, null, 2).replace(/[\p{Cf}\p{Zl}\p{Zp}\u007f-\u009f]/gu, spell); rest; ) {
+  for (let rest = spellOut(input); rest; ) {
     const page = headOf(rest, PAGE_CHARS);
     pages.push(page);
     rest = rest.slice(page.length);

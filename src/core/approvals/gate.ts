@@ -43,7 +43,8 @@ export async function passApproval(
 ): Promise<{ cleared: Change } | ToolOutcome> {
   if (!tool.needsApproval) return { cleared: {} };
   const { core, run } = context;
-  const id = derivedId('ap', run.row.id, call.id);
+  // Some models use one call id again and again, and an approval must cover no call but its own.
+  const id = derivedId('ap', run.row.id, JSON.stringify([run.entries.length, call.id, call.name, call.input]));
   const approval = await findApproval(core.store.db, run.row.workspaceId, id);
   const closed = (isApproved: boolean): Change =>
     approval ? { events: [{ type: 'approval_closed', approvalId: id, isApproved }] } : {};

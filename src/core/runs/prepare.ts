@@ -4,6 +4,7 @@ import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
 import type { Briefing } from '../files/briefing.ts';
 import { fingerprint } from '../ids.ts';
+import { sourcesFor } from '../outside-tools/rights.ts';
 import type { Model } from '../ports/models.ts';
 import { mountSubagents, toolsFor } from '../tools/registry.ts';
 import { AgentRun } from './agent-run.ts';
@@ -22,19 +23,24 @@ interface Start {
 }
 
 /** Fixes an agent's prompt and tools for one run. The caller commits `change` together with the run's row. */
-export function prepareRun(
+export async function prepareRun(
   job: Job,
   { row, asker, agent, model, depth, opening }: Start,
-): { run: AgentRun; change: Change } {
+): Promise<{ run: AgentRun; change: Change }> {
   const output = row.options.output ?? agent.output;
   const subagents = mountSubagents(asker, agent, row.kind, depth);
+  const sources = sourcesFor(asker, agent);
+  const outside =
+    sources.length > 0
+      ? await (await import('../outside-tools/mount.ts')).mountSources(job.core, asker, sources)
+      : undefined;
   const prompt: Prompt = {
     system: systemPrompt(asker, agent, { kind: row.kind, depth, output }),
-    tools: toolsFor({ asker, agent, row, depth, subagents }),
+    tools: toolsFor({ asker, agent, row, depth, subagents }).concat(outside?.specs ?? []),
   };
   const promptId = fingerprint(JSON.stringify([row.workspaceId, prompt]));
   const { effort, temperature, subagentModel } = agent;
-  const setup: RunSetup = { promptId, effort, temperature, output, subagentModel, subagents };
+  const setup: RunSetup = { promptId, effort, temperature, output, subagentModel, subagents, outside: outside?.mounts };
   const run = new AgentRun(
     job,
     { ...row, status: 'running', model: model.id, setup },

@@ -4,6 +4,8 @@ import { type Agent, agentDefinitionSchema } from '../agents/definition.ts';
 import { routingTextOf } from '../agents/roster.ts';
 import { clockLine } from '../chat/request-text.ts';
 import { CrewcallError } from '../errors.ts';
+import { filesForDelegate } from '../files/briefing.ts';
+import { runHook } from '../hook/before-turn.ts';
 import { derivedId } from '../ids.ts';
 import { AgentRun } from '../runs/agent-run.ts';
 import { type Change, together } from '../runs/lease.ts';
@@ -55,8 +57,10 @@ async function open(context: ToolContext, agent: Agent, text: string): Promise<A
     pinnedTo: null,
     wakes: 0,
   });
-  const opening = `${clockLine(asker)}\n${parent.row.agentName}, working for ${row.personName}, asks you:\n${text}`;
-  const { run, change } = prepareRun(job, { row, asker, agent, model, depth, opening });
+  const hooked = await runHook(job, { row, asker, agent, depth, model: async () => model });
+  const request = `${parent.row.agentName}, working for ${row.personName}, asks you:\n${text}`;
+  const opening = `${hooked && `${hooked}\n\n`}${clockLine(asker)}\n${request}${await filesForDelegate(parent)}`;
+  const { run, change } = await prepareRun(job, { row, asker, agent, model, depth, opening });
   await job.lease.commit(together({ save: (tx) => insertRun(tx, run.row) }, change, shown));
   return run;
 }

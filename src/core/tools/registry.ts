@@ -1,6 +1,12 @@
 import type { RunRow } from '../../store/schema/runs.ts';
 import { type Asker, refusalFor } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
+import { fileTools } from '../files/tools.ts';
+import { webSearchTool } from '../files/web-search.ts';
+import { knowledgeTools } from '../knowledge/tools.ts';
+import { memoryTool, offersMemory } from '../memory/tool.ts';
+import { fetchUrlTool } from '../outside-tools/fetch-url.ts';
+import { mountedTool } from '../outside-tools/mounted-tool.ts';
 import type { ToolSpec } from '../ports/models.ts';
 import type { RunKind } from '../ports/queue.ts';
 import type { AgentRun } from '../runs/agent-run.ts';
@@ -27,9 +33,15 @@ interface Situation {
 
 const leads = ({ row, depth }: Situation, kind: RunKind): boolean => depth === 0 && row.kind === kind;
 
+type Offer = [tool: Tool, isOffered: (situation: Situation) => boolean];
+
+const always = (tool: Tool): Offer => [tool, () => true];
+
+const onceAttached = (tool: Tool): Offer => [tool, ({ agent }) => agent.tools.some(({ name }) => name === tool.name)];
+
 /** Each built-in tool, and when an agent gets it. A function, because delegation imports this module in turn. */
-const builtIns = (): [Tool, (situation: Situation) => boolean][] => [
-  [calculateTool, () => true],
+const builtIns = (): Offer[] => [
+  always(calculateTool),
   [updatePlanTool, (situation) => leads(situation, 'background')],
   [askUserTool, (situation) => leads(situation, 'background') && !situation.row.options.isUnattended],
   [handoffTool, (situation) => leads(situation, 'chat') && !situation.row.options.handedOver],
@@ -37,10 +49,20 @@ const builtIns = (): [Tool, (situation: Situation) => boolean][] => [
   [delegateTaskTool, ({ depth }) => depth < MAX_DEPTH],
   [findAgentsTool, ({ depth }) => depth < MAX_DEPTH],
   [loadSkillTool, ({ asker, agent }) => skillsFor(asker, agent).length > 0],
+  ...fileTools.map(always),
+  ...knowledgeTools,
+  [memoryTool, offersMemory],
+  onceAttached(fetchUrlTool),
+  onceAttached(webSearchTool),
 ];
 
+export const builtInToolNames = (): string[] => builtIns().map(([tool]) => tool.name);
+
 /** The names that an agent's `tools` may list. */
-export const attachableTools = (_workspace: Workspace): string[] => builtIns().map(([tool]) => tool.name);
+export const attachableTools = ({ toolSources }: Workspace): string[] => [
+  ...builtInToolNames(),
+  ...[...toolSources.values()].map(({ name }) => name),
+];
 
 /** The agent's subagents that the asker may use, each under a tool name that every provider accepts. */
 export function mountSubagents(asker: Asker, agent: Agent, kind: RunKind, depth: number): RunSetup['subagents'] {
@@ -67,7 +89,10 @@ export function toolsFor(situation: Situation): ToolSpec[] {
 
 /** Only a tool that this run was offered. */
 export function findTool(run: AgentRun, name: string, _workspace: Workspace): Tool | undefined {
-  if (!run.prompt.tools.some((tool) => tool.name === name)) return undefined;
+  const spec = run.prompt.tools.find((tool) => tool.name === name);
+  if (!spec) return undefined;
+  const mount = run.row.setup.outside?.[name];
+  if (mount) return mountedTool(spec, mount);
   const subagent = run.row.setup.subagents[name];
   return subagent ? subagentTool(name, subagent) : builtIns().find(([tool]) => tool.name === name)?.[0];
 }

@@ -3,7 +3,7 @@ import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
-import type { ToolSpec } from '../ports/models.ts';
+import type { Media, ToolSpec } from '../ports/models.ts';
 import type { AgentRun } from '../runs/agent-run.ts';
 import type { Change } from '../runs/lease.ts';
 
@@ -22,7 +22,7 @@ export interface ToolContext {
 
 /** Its `Change` is stored in the same commit as the outcome. */
 export type ToolOutcome = (
-  | { text: string; isError?: boolean }
+  | { text: string; isError?: boolean; media?: Media[] }
   /** The run gives up its worker, and the tool is called again when it wakes, by this time at the latest. */
   | { suspendUntil: number }
 ) &

@@ -1,6 +1,8 @@
 import type { SkillSummary } from '../../store/queries/workspaces.ts';
+import type { KnowledgeFolder } from '../../store/schema/knowledge.ts';
 import type { Grants } from '../access/roles.ts';
 import type { Roster } from '../agents/roster.ts';
+import type { ToolSource } from '../outside-tools/source.ts';
 import type { Platform } from '../ports/inbound.ts';
 import type { ModelAccess } from '../ports/models.ts';
 import type { Settings } from './settings.ts';
@@ -16,6 +18,10 @@ export interface Workspace {
   roster: Roster;
   /** By folded name, without their text. */
   skills: ReadonlyMap<string, SkillSummary>;
+  /** Knowledge folders, by folded name. */
+  folders: ReadonlyMap<string, KnowledgeFolder>;
+  /** MCP servers and HTTP tools, by folded name. */
+  toolSources: ReadonlyMap<string, ToolSource>;
   /** The chat platforms linked to it. */
   platforms: ReadonlySet<Platform>;
   modelAccess: ModelAccess;

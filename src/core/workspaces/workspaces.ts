@@ -26,6 +26,9 @@ interface Dependencies {
   operatorKeys: ModelAccess['keys'];
 }
 
+const byName = <Item extends { name: string }>(items: Item[]): Map<string, Item> =>
+  new Map(items.map((item) => [fold(item.name), item]));
+
 /** Keeps each workspace in memory and checks its version on every use, so a change by any process is live at once. */
 export class Workspaces {
   readonly #dependencies: Dependencies;
@@ -94,7 +97,9 @@ export class Workspaces {
       settings,
       roles: rolesIn(settings),
       roster: new Roster(stored.agents.map(({ definition, ...row }) => ({ ...definition, ...row, isSystem: false }))),
-      skills: new Map(stored.skills.map((skill) => [fold(skill.name), skill])),
+      skills: byName(stored.skills),
+      folders: byName(stored.folders),
+      toolSources: byName(stored.toolSources),
       platforms: new Set(stored.platforms),
       modelAccess: { keys, prices: settings.prices },
     };

@@ -33,3 +33,11 @@ export async function answerApproval(tx: Tx, id: string, state: ApprovalRow['sta
     .returning({ id: approvals.id });
   return answered.length > 0;
 }
+
+/** Closes the run's other open requests for the same tool, so that nobody can deny a call that has been made. */
+export async function approveOthersLike(tx: Tx, { rootId, toolName }: ApprovalRow): Promise<void> {
+  await tx
+    .update(approvals)
+    .set({ state: 'approved' })
+    .where(and(eq(approvals.rootId, rootId), eq(approvals.toolName, toolName), eq(approvals.state, 'open')));
+}

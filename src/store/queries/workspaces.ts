@@ -1,9 +1,12 @@
 import { and, eq, isNull, sql } from 'drizzle-orm';
+import type { ToolSource } from '../../core/outside-tools/source.ts';
 import type { Platform } from '../../core/ports/inbound.ts';
 import type { Settings } from '../../core/workspaces/settings.ts';
+import { type KnowledgeFolder, knowledgeFolders } from '../schema/knowledge.ts';
 import { agents, skills } from '../schema/roster.ts';
 import { adapterState, installations, providerKeys, workspaces } from '../schema/workspaces.ts';
 import { type Db, prepared, type Tx } from '../store.ts';
+import { sourcesOf } from './tools.ts';
 
 export type SkillSummary = typeof skills.$inferSelect;
 
@@ -11,6 +14,8 @@ export interface StoredConfiguration {
   settings: Partial<Settings>;
   agents: (typeof agents.$inferSelect)[];
   skills: SkillSummary[];
+  folders: KnowledgeFolder[];
+  toolSources: ToolSource[];
   keys: (typeof providerKeys.$inferSelect)[];
   platforms: Platform[];
 }
@@ -80,6 +85,8 @@ export async function readConfiguration(db: Db, id: string): Promise<StoredConfi
       .from(agents)
       .where(and(eq(agents.workspaceId, id), isNull(agents.archivedAt))),
     skills: await db.select().from(skills).where(eq(skills.workspaceId, id)),
+    folders: await db.select().from(knowledgeFolders).where(eq(knowledgeFolders.workspaceId, id)),
+    toolSources: await sourcesOf(db, id),
     keys: await db.select().from(providerKeys).where(eq(providerKeys.workspaceId, id)),
     platforms: linked.map((installation) => installation.platform),
   };

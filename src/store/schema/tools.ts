@@ -1,1 +1,57 @@
-export {};
+import { index, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { SourceDefinition } from '../../core/outside-tools/source.ts';
+import type { ListedTool } from '../../core/ports/outside.ts';
+import { int, json } from './columns.ts';
+
+export const toolSources = pgTable(
+  'tool_sources',
+  {
+    id: text('id').primaryKey(),
+    workspaceId: text('workspace_id').notNull(),
+    name: text('name').notNull(),
+    definition: json('definition').$type<SourceDefinition>().notNull(),
+    sealed: text('sealed').notNull(),
+  },
+  (table) => [index('tool_sources_by_workspace').on(table.workspaceId)],
+);
+
+/** What a server last said it has, so that no turn waits for it. `personId` is empty unless people sign in to it. */
+export const toolListings = pgTable(
+  'tool_listings',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    sourceId: text('source_id').notNull(),
+    personId: text('person_id').notNull(),
+    tools: json('tools').$type<ListedTool[]>().notNull(),
+    /** Why the last check failed. The tools are then those of the one before. */
+    problem: text('problem'),
+    checkedAt: int('checked_at').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.sourceId, table.personId] })],
+);
+
+/** A person's own OAuth tokens for a server. */
+export const toolAccounts = pgTable(
+  'tool_accounts',
+  {
+    workspaceId: text('workspace_id').notNull(),
+    sourceId: text('source_id').notNull(),
+    personId: text('person_id').notNull(),
+    sealed: text('sealed').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.sourceId, table.personId] })],
+);
+
+/** A sign-in link that has been sent and not yet used. Its id is a hash of the link's `state`. */
+export const toolSignIns = pgTable('tool_sign_ins', {
+  id: text('id').primaryKey(),
+  workspaceId: text('workspace_id').notNull(),
+  sourceId: text('source_id').notNull(),
+  personId: text('person_id').notNull(),
+  personName: text('person_name').notNull(),
+  sealed: text('sealed').notNull(),
+  expiresAt: int('expires_at').notNull(),
+});
+
+export type ListingRow = typeof toolListings.$inferSelect;
+export type SignInRow = typeof toolSignIns.$inferSelect;

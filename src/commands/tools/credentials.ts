@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { CrewcallError } from '../../core/errors.ts';
+import type { Entry } from '../../core/outside-tools/entry.ts';
+import { gatherVariables, variableName } from '../../core/outside-tools/variables.ts';
+import type { Field } from '../../core/ports/cards.ts';
+import { fold } from '../../core/text.ts';
+
+export const NEVER_IN_CHAT =
+  'Credentials are not taken as chat text, and nothing was saved. If you typed one, revoke it, then enter a new one in the form.';
+
+/** No command line can fill it. */
+export const credentialSchema = z.string().trim().max(3000).meta({ writeOnly: true });
+
+export const CREDENTIAL_FIELD: Field = {
+  name: 'credential',
+  label: 'Token or header',
+  kind: 'secret',
+  hint: 'A token is sent as "Authorization: Bearer …". For another header, write "X-Api-Key: …".',
+};
+
+const refuse = (message: string): CrewcallError => new CrewcallError('INVALID_INPUT', message, { field: 'credential' });
+
+function readHeader(typed: string): [name: string, value: string] {
+  if (/[^ -~]/.test(typed)) throw refuse('Paste it alone, on one line: it has no accents.');
+  const [, name, value] = /^([\w-]+): +(.+)$/.exec(typed) ?? [];
+  return name && value ? [name, value] : ['Authorization', typed.includes(' ') ? typed : `Bearer ${typed}`];
+}
+
+function readSetting(typed: string): [name: string, value: string] {
+  const [, name, value] = /^(\w+)=(.+)$/s.exec(typed) ?? [];
+  if (!name || !value) throw refuse('A program takes its credential as NAME=value.');
+  return [name, value];
+}
+
+/** Sets one header, or one variable of a program's environment. What was typed is sealed whole, never expanded. */
+export function withCredential(entry: Entry, typed: string): Entry {
+  if (!typed) return entry;
+  const before = entry.definition;
+  if (before.type === 'http' && before.oauth)
+    throw refuse('People sign in to this server themselves. Leave this empty.');
+  const [key, value] = before.type === 'stdio' ? readSetting(typed) : readHeader(typed);
+  const variable = variableName(entry.name, key);
+  const set = (texts: Record<string, string>): Record<string, string> => ({
+    ...Object.fromEntries(Object.entries(texts).filter(([other]) => fold(other) !== fold(key))),
+    [key]: `\${${variable}}`,
+  });
+  const definition =
+    before.type === 'stdio' ? { ...before, env: set(before.env) } : { ...before, headers: set(before.headers) };
+  const { variables } = gatherVariables(definition, (name) => (name === variable ? value : entry.variables[name]));
+  return { ...entry, definition, variables };
+}

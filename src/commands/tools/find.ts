@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { quoted } from '../../core/agents/problems.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { didYouMean } from '../../core/nearest.ts';
+import type { Entry } from '../../core/outside-tools/entry.ts';
+import { editSources } from '../../core/outside-tools/save.ts';
+import type { SourceDefinition, ToolSource } from '../../core/outside-tools/source.ts';
+import { fold } from '../../core/text.ts';
+import { maySee } from '../agents/find.ts';
+import type { Call } from '../operation.ts';
+
+export const nameSchema = z.string().trim().min(1).max(100).describe('The name of an MCP server or HTTP tool.');
+
+const visibleSources = (call: Call): ToolSource[] =>
+  [...call.workspace.toolSources.values()].filter(
+    ({ definition }) => call.actor.grants.settings || maySee(call, definition),
+  );
+
+export const sourceNames = (call: Call): string[] => visibleSources(call).map(({ name }) => name);
+
+function noSuchSource(call: Call, reference: string): CrewcallError {
+  const hint = didYouMean(reference, sourceNames(call)) || ' An admin can list them with /crew tools.';
+  return new CrewcallError('NOT_FOUND', `There is no tool ${quoted(reference)}.${hint}`, { field: 'name' });
+}
+
+export function findSource(call: Call, reference: string): ToolSource {
+  const source = visibleSources(call).find(({ id, name }) => id === reference || fold(name) === fold(reference));
+  if (!source) throw noSuchSource(call, reference);
+  return source;
+}
+
+/** Changes an entry as it stands inside the transaction, or with undefined removes it. */
+export function changeEntry(
+  call: Call,
+  { name }: ToolSource,
+  edit: (entry: Entry) => Entry | undefined,
+): Promise<void> {
+  return editSources(call.core, call.workspace.id, call.author, (entries) => {
+    const entry = entries.get(fold(name));
+    if (!entry) throw noSuchSource(call, name);
+    const edited = edit(entry);
+    if (edited) entries.set(fold(name), edited);
+    else entries.delete(fold(name));
+  });
+}
+
+type Settings = Partial<Pick<SourceDefinition<'http'>, 'audience' | 'autoApprove' | 'disabled' | 'includeTools'>>;
+
+export const changeSettings = (
+  call: Call,
+  source: ToolSource,
+  edit: (definition: SourceDefinition) => Settings,
+): Promise<void> =>
+  changeEntry(call, source, (entry) => ({ ...entry, definition: { ...entry.definition, ...edit(entry.definition) } }));

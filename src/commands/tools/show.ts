@@ -1,0 +1,174 @@
+import { z } from 'zod';
+import { checkServer, storedListing } from '../../core/outside-tools/listings.ts';
+import { probe } from '../../core/outside-tools/probe.ts';
+import { accountOf } from '../../core/outside-tools/servers.ts';
+import {
+  isAutoApproved,
+  isPersonal,
+  isServer,
+  type SourceDefinition,
+  type SourceType,
+  type ToolSource,
+} from '../../core/outside-tools/source.ts';
+import type { Button, Card } from '../../core/ports/cards.ts';
+import { clip, fold, oneLine, plural } from '../../core/text.ts';
+import { describeAudience } from '../agents/audience.ts';
+import { type Call, defineOperation, type Operation } from '../operation.ts';
+import { pageButtons, pageOf, pageSchema } from '../paging.ts';
+import { findSource, nameSchema, sourceNames } from './find.ts';
+
+const LIST_CHARS = 700;
+
+const KINDS: Record<SourceType, string> = { stdio: 'MCP program', http: 'MCP server', request: 'HTTP tool' };
+
+export interface SourceDetails {
+  id: string;
+  name: string;
+  type: SourceType;
+  /** Its host or program. The rest of an address or a command line can be a secret in itself. */
+  target: string;
+  description: string;
+  disabled: boolean;
+  /** Each person signs in with their own account. */
+  isPersonal: boolean;
+  audience: string;
+  agents: string[];
+  /** Why it failed its last check. */
+  problem: string | null;
+  tools: { name: string; description: string; needsApproval: boolean; saysReadOnly: boolean; isIncluded: boolean }[];
+}
+
+function targetOf(definition: SourceDefinition): string {
+  if (definition.type === 'stdio') return definition.command;
+  const origin = definition.url.replace(/(?<=[^/])[/?](?!\/).*/, '');
+  return definition.type === 'request' ? `${definition.method} ${origin}` : origin;
+}
+
+export async function detailsOf(call: Call, source: ToolSource): Promise<SourceDetails> {
+  const { id, name, definition } = source;
+  const { type, description, disabled } = definition;
+  const listing = isServer(source) ? await storedListing(call.core, source, call.actor.id) : undefined;
+  const tools = type === 'request' ? [{ name, description, isReadOnly: definition.method === 'GET' }] : listing?.tools;
+  const included = type === 'request' ? [] : definition.includeTools;
+  return {
+    id,
+    name,
+    type,
+    target: targetOf(definition),
+    description,
+    disabled,
+    isPersonal: isPersonal(source),
+    audience: await describeAudience(call, definition.audience),
+    agents: call.workspace.roster.agents
+      .filter((agent) => agent.tools.some((tool) => fold(tool.name) === fold(name)))
+      .map((agent) => agent.name),
+    problem: listing?.problem ?? null,
+    tools: (tools ?? []).map((tool) => ({
+      name: tool.name,
+      description: oneLine(tool.description, 200),
+      needsApproval: !isAutoApproved(source, tool.name),
+      saysReadOnly: tool.isReadOnly,
+      isIncluded: included.length === 0 || included.includes(tool.name),
+    })),
+  };
+}
+
+const headline = ({ type, target, disabled, problem, isPersonal: signsIn }: SourceDetails): string =>
+  [KINDS[type], clip(target, 100), signsIn && 'personal sign-in', disabled && 'off', problem && 'not working']
+    .filter(Boolean)
+    .join(' · ');
+
+export function detailsCard(details: SourceDetails): Card {
+  const { id, name, description, problem, audience, agents } = details;
+  const tools = details.tools.filter((tool) => tool.isIncluded);
+  const line = (label: string, listed: typeof tools): string | false =>
+    listed.length > 0 && `${label}: ${clip(listed.map((tool) => tool.name).join(', '), LIST_CHARS)}`;
+  const asking = tools.filter((tool) => tool.needsApproval);
+  const suggested = asking.filter((tool) => tool.saysReadOnly);
+  const lines = [
+    headline(details),
+    clip(description, 300),
+    problem && `⚠️ ${clip(problem, 400)}`,
+    `Audience: ${clip(audience, 200)}`,
+    `Agents: ${clip(agents.join(', '), 200) || `none. Use /crew tools attach <agent> ${name}`}`,
+    line('Asks first', asking),
+    line(
+      'Runs without asking',
+      tools.filter((tool) => !tool.needsApproval),
+    ),
+    line('Said to only read, which Crewcall cannot check', suggested),
+  ];
+  const buttons: Button[] = [{ label: 'Test', action: `tools test ${id}` }];
+  if (suggested.length > 0) buttons.push({ label: 'Trust the read-only ones', action: `tools trust ${id} read-only` });
+  return [
+    { type: 'heading', text: name },
+    { type: 'text', text: lines.filter(Boolean).join('\n') },
+    { type: 'buttons', buttons },
+  ];
+}
+
+const list = defineOperation({
+  name: 'tools',
+  summary: "List the workspace's MCP servers and HTTP tools.",
+  permission: 'settings',
+  input: z.strictObject({ page: pageSchema }),
+  line: { flags: { page: 'page' } },
+  async handle(call, input) {
+    const page = pageOf([...call.workspace.toolSources.values()], input.page);
+    return { ...page, items: await Promise.all(page.items.map((source) => detailsOf(call, source))) };
+  },
+  present: (page) => [
+    ...page.items.map((one): Card[number] => ({
+      type: 'row',
+      title: one.name,
+      text: `${headline(one)} · ${plural(one.agents.length, 'agent')}`,
+      button: { label: 'Show', action: `tools show ${one.id}` },
+    })),
+    ...(page.items.length === 0
+      ? [{ type: 'text', text: 'There are no MCP servers or HTTP tools here.' } as const]
+      : []),
+    ...pageButtons('tools', page),
+    {
+      type: 'buttons',
+      buttons: [
+        { label: 'Add an MCP server', action: 'tools add' },
+        { label: 'Add an HTTP tool', action: 'tools http' },
+      ],
+    },
+  ],
+});
+
+const byName = {
+  permission: 'settings',
+  input: z.strictObject({ name: nameSchema }),
+  line: { rest: 'name' },
+  complete: { name: sourceNames },
+} as const;
+
+const show = defineOperation({
+  ...byName,
+  name: 'tools show',
+  summary: "See a server's tools, who may use them, and which ask first.",
+  handle: (call, { name }) => detailsOf(call, findSource(call, name)),
+  present: detailsCard,
+});
+
+const test = defineOperation({
+  ...byName,
+  name: 'tools test',
+  summary: 'Connect now, and list its tools afresh.',
+  async handle(call, { name }) {
+    const { core, actor } = call;
+    const source = findSource(call, name);
+    const canList = !isPersonal(source) || (await accountOf(core, source.id, actor.id).load());
+    if (isServer(source) && canList) await checkServer(core, source, actor.id);
+    else await probe(core, source);
+    return detailsOf(call, source);
+  },
+  present: (details) => [
+    { type: 'text', text: `${details.name} ${details.problem ? 'did not pass its test' : 'answers'}.` },
+    ...detailsCard(details),
+  ],
+});
+
+export const showOperations: Operation[] = [list, show, test];

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { includesPerson } from '../../core/access/audience.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { signInCard, signInLink } from '../../core/outside-tools/sign-in.ts';
+import { textCard } from '../../core/ports/cards.ts';
+import { deleteAccount } from '../../store/queries/tools.ts';
+import { defineOperation, type Operation } from '../operation.ts';
+import { findSource, nameSchema, sourceNames } from './find.ts';
+
+const ownAccount = {
+  permission: 'chat',
+  input: z.strictObject({ name: nameSchema }),
+  line: { rest: 'name' },
+  complete: { name: sourceNames },
+} as const;
+
+const signIn = defineOperation({
+  ...ownAccount,
+  name: 'tools signin',
+  summary: 'Get a link to sign in to an MCP server with your own account.',
+  async handle(call, input) {
+    const source = findSource(call, input.name);
+    if (!includesPerson(source.definition.audience, call.actor)) {
+      const message = `You are not in ${source.name}'s audience. An admin can add you with /crew tools audience.`;
+      throw new CrewcallError('FORBIDDEN', message);
+    }
+    return { name: source.name, url: await signInLink(call.core, source, call.actor) };
+  },
+  present: ({ name, url }) => signInCard(name, url),
+});
+
+const signOut = defineOperation({
+  ...ownAccount,
+  name: 'tools signout',
+  summary: 'Have Crewcall forget your own account at an MCP server.',
+  async handle(call, input) {
+    const { id, name } = findSource(call, input.name);
+    await call.core.store.write((tx) => deleteAccount(tx, { sourceId: id, personId: call.actor.id }));
+    return { name };
+  },
+  present: ({ name }) => textCard(`You are signed out of ${name}.`),
+});
+
+export const signInOperations: Operation[] = [signIn, signOut];

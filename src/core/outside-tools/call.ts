@@ -1,0 +1,104 @@
+import { type Fields, isFields } from '../agents/typed-input.ts';
+import { queueNotice } from '../chat/notices.ts';
+import { CrewcallError } from '../errors.ts';
+import { derivedId } from '../ids.ts';
+import { OutsideError, type WebRequest } from '../ports/outside.ts';
+import { checkOutput } from '../runs/output.ts';
+import type { OutsideMount } from '../runs/setup.ts';
+import type { ToolContext, ToolOutcome } from '../tools/tool.ts';
+import { requestFor } from './http-request.ts';
+import { storeListing } from './listings.ts';
+import { mayBeUsedHere, notHere, sourcesFor } from './rights.ts';
+import { serverOf } from './servers.ts';
+import { signInCard, signInLink } from './sign-in.ts';
+import { isAutoApproved, isPersonal, isServer, type ServerSource, type ToolSource } from './source.ts';
+import { variablesOf, withoutSecrets } from './variables.ts';
+
+const MAY_HAVE_HAPPENED =
+  'It is not known whether the call took effect. Do not repeat it before you have checked, and tell the person.';
+
+type Result = { text: string; isError: boolean };
+
+/** The mount's source as it stands now, if the asker may still use it here. */
+function requireSource({ sourceId, excuse }: OutsideMount, { asker, agent }: ToolContext): ToolSource {
+  if (excuse) throw new CrewcallError('FORBIDDEN', excuse);
+  const source = sourcesFor(asker, agent).find(({ id }) => id === sourceId);
+  if (!source)
+    throw new CrewcallError('FORBIDDEN', 'This tool is no longer available to this person, so nothing was done.');
+  if (!mayBeUsedHere(source, asker)) throw new CrewcallError('FORBIDDEN', notHere(source));
+  return source;
+}
+
+function requireFields(input: unknown): Fields {
+  if (isFields(input)) return input;
+  throw new CrewcallError('INVALID_INPUT', 'The input must be a JSON object.');
+}
+
+async function checkedRequest(
+  { core }: ToolContext,
+  source: ToolSource,
+  input: Fields,
+): Promise<WebRequest | undefined> {
+  const { definition } = source;
+  if (definition.type !== 'request') return undefined;
+  const checked = await checkOutput(JSON.stringify(input), definition.inputSchema);
+  if ('problem' in checked) throw new CrewcallError('INVALID_INPUT', checked.problem.replace('reply', 'input'));
+  return requestFor(definition, variablesOf(core.secrets, source), input);
+}
+
+/** Throws for a call that would be refused anyway, so that nobody is asked to approve it. */
+export async function needsApproval(mount: OutsideMount, input: unknown, context: ToolContext): Promise<boolean> {
+  const source = requireSource(mount, context);
+  await checkedRequest(context, source, requireFields(input));
+  return mount.tool !== undefined && !isAutoApproved(source, mount.tool);
+}
+
+async function sendSignInLink(source: ToolSource, { core, asker, run }: ToolContext): Promise<ToolOutcome> {
+  const card = signInCard(source.name, await signInLink(core, source, asker.actor));
+  const { root } = run.job.lease;
+  const notice = { address: asker.address, card, to: root.options.isUnattended ? 'direct' : 'person' } as const;
+  return {
+    text: `Nothing was done: ${asker.actor.name} has to sign in to ${source.name}, and has been sent a link privately. Tell them to ask again once they have.`,
+    save: (tx) => queueNotice(core, tx, asker.workspace, derivedId('sign-in', root.id, source.id), notice),
+  };
+}
+
+async function send(request: WebRequest, mount: OutsideMount, { core, signal }: ToolContext): Promise<Result> {
+  const { status, text = '[The answer is not text.]' } = await core.outside.request(request, signal);
+  const doubt = mount.writes && status >= 500 ? ` ${MAY_HAVE_HAPPENED}` : '';
+  return { text: status === 200 && text ? text : `HTTP ${status}.${doubt}\n${text}`.trim(), isError: status >= 300 };
+}
+
+async function callServer(source: ServerSource, tool: string, input: Fields, context: ToolContext): Promise<Result> {
+  const { core, asker, signal } = context;
+  const { relisted, ...result } = await core.outside.callTool(
+    serverOf(core, source, asker.actor.id),
+    tool,
+    input,
+    signal,
+  );
+  if (relisted) await storeListing(core, source, asker.actor.id, { tools: relisted, problem: null });
+  return result;
+}
+
+export async function callMounted(mount: OutsideMount, given: unknown, context: ToolContext): Promise<ToolOutcome> {
+  const source = requireSource(mount, context);
+  if (mount.tool === undefined) return sendSignInLink(source, context);
+  const input = requireFields(given);
+  const request = await checkedRequest(context, source, input);
+  const shown = ({ text, isError }: Result): Result => ({
+    text: withoutSecrets(context.core.secrets, source, text),
+    isError,
+  });
+  try {
+    if (request) return shown(await send(request, mount, context));
+    if (isServer(source)) return shown(await callServer(source, mount.tool, input, context));
+    throw new Error(`${source.name} is neither a server nor a request.`);
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (!(error instanceof OutsideError)) throw error;
+    if (error.kind === 'unauthorized' && isPersonal(source)) return sendSignInLink(source, context);
+    const outcome = error.kind !== 'unknown' ? 'Nothing was done.' : mount.writes ? MAY_HAVE_HAPPENED : '';
+    return shown({ text: `${source.name} failed. ${error.message} ${outcome}`.trim(), isError: true });
+  }
+}

@@ -1,0 +1,96 @@
+import type { JsonSchema } from './models.ts';
+
+export type OutsideFailure =
+  /** The request was never sent, or was turned away: nothing happened. */
+  | 'refused'
+  /** A timeout, a 5xx or a lost connection: it may or may not have happened. */
+  | 'unknown'
+  /** The credentials were not accepted: nothing happened. */
+  | 'unauthorized';
+
+/** The only error that `Outside` throws, apart from the signal's reason. */
+export class OutsideError extends Error {
+  readonly kind: OutsideFailure;
+
+  constructor(kind: OutsideFailure, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** What an OAuth sign-in has gathered so far. Only `Outside` looks inside; keep it sealed. */
+export type Grant = Record<string, unknown>;
+
+/** One person's sign-in at one server. */
+export interface Account {
+  id: string;
+  load(): Promise<Grant | undefined>;
+  save(grant: Grant): Promise<void>;
+}
+
+export interface LocalServer {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+export interface RemoteServer {
+  url: string;
+  headers: Record<string, string>;
+  /** The hosts that may have a private address, each with or without a port. */
+  privateHosts: string[];
+  account?: Account;
+}
+
+/** Servers that are equal as JSON share one connection. */
+export type McpServer = { id: string; timeoutMs: number } & (LocalServer | RemoteServer);
+
+export interface ListedTool {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+  /** The server's own claim, which nothing vouches for. */
+  isReadOnly: boolean;
+}
+
+export interface McpResult {
+  text: string;
+  isError: boolean;
+  /** The server's tools, when it had restarted and they were listed again. */
+  relisted?: ListedTool[];
+}
+
+export interface WebRequest {
+  url: string;
+  method: string;
+  headers?: Record<string, string>;
+  body?: string;
+  privateHosts: string[];
+  timeoutMs: number;
+  /** Only for a request that carries no credentials. */
+  followsRedirects?: boolean;
+}
+
+export interface SignInRequest {
+  redirectUrl: string;
+  state: string;
+  clientId?: string;
+  clientSecret?: string;
+  scope?: string;
+}
+
+/** The way to MCP servers and the web. It reaches a private address only at a host that it is told may have one. */
+export interface Outside {
+  /** The operator's environment, for `${NAME}` in their files. */
+  env: Record<string, string | undefined>;
+  listTools(server: McpServer): Promise<ListedTool[]>;
+  /** It repeats a call only when the server has turned it away. */
+  callTool(server: McpServer, name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<McpResult>;
+  beginSignIn(server: RemoteServer, request: SignInRequest): Promise<{ url: string; grant: Grant }>;
+  finishSignIn(server: RemoteServer, grant: Grant, answer: { code: string; iss?: string }): Promise<Grant>;
+  /** `text` is undefined for a body that is not text. A web page comes as plain text. */
+  request(request: WebRequest, signal?: AbortSignal): Promise<{ status: number; text: string | undefined }>;
+  /** Ends every connection and child process. */
+  close(): Promise<void>;
+}
