@@ -23,22 +23,24 @@ const list = defineOperation({
   input: z.strictObject({
     all: z.boolean().default(false).describe("Adds shared runs; for admins, everyone's, without their content."),
     chats: z.boolean().default(false).describe('Adds chat turns.'),
+    automated: z.boolean().default(false).describe('Lists the runs of schedules and webhooks instead.'),
     before: runIdSchema.optional().describe('Lists those older than this run.'),
     limit: z.int().min(1).max(MAX_LIMIT).optional().describe('How many a program gets at most.'),
   }),
-  line: { flags: { all: 'all', chats: 'chats', before: 'before', limit: 'limit' } },
-  async handle(call, { all, chats, before, limit }) {
+  line: { flags: { all: 'all', chats: 'chats', automated: 'automated', before: 'before', limit: 'limit' } },
+  async handle(call, { all, chats, automated, before, limit }) {
     const seesAll = isOperator(call);
     const runs = await listRuns(call.core.store.db, call.workspace.id, {
       personId: seesAll || (all && call.actor.grants.settings) ? undefined : call.actor.id,
       withShared: all,
       withChats: chats || seesAll,
+      origin: automated ? 'automations' : seesAll ? 'any' : 'people',
       olderThan: before ? (await visibleRun(call, before)).run : undefined,
       limit: limit ?? (seesAll ? MAX_LIMIT : DEFAULT_LIMIT),
     });
     return runs.map((run) => summaryOf(run, ownSightOf(call, run)));
   },
-  present(runs, call, { all, chats, limit }) {
+  present(runs, call, { all, chats, automated, limit }) {
     if (runs.length === 0) return textCard('No runs to show. Start one with /crew run <request>.');
     const shown = runs.slice(0, (isOperator(call) && limit) || PAGE_SIZE);
     const card: Card = shown.map((run) => ({
@@ -46,7 +48,8 @@ const list = defineOperation({
       button: { label: 'Status', action: `status ${run.id}` },
     }));
     if (shown.length === runs.length) return card;
-    const action = ['runs', all && '--all', chats && '--chats', '--before', shown.at(-1)?.id].filter(Boolean).join(' ');
+    const flags = [all && '--all', chats && '--chats', automated && '--automated'];
+    const action = ['runs', ...flags, '--before', shown.at(-1)?.id].filter(Boolean).join(' ');
     return [...card, { type: 'buttons', buttons: [{ label: 'Older', action }] }];
   },
 });

@@ -16,7 +16,7 @@ import { newOffer, offerCard } from './offers.ts';
 import { currentSession } from './sessions.ts';
 import { startRun } from './start.ts';
 import { passOver } from './talk.ts';
-import type { RunOrder } from './task.ts';
+import type { RunOrder, Task } from './task.ts';
 import type { Handling, Turn } from './turn.ts';
 
 function orderedStart({ roster }: Workspace, message: IncomingMessage, { agentId }: RunOrder): Start {
@@ -71,10 +71,14 @@ function steer({ core, asker, message }: Turn, row: InboxRow, run: RunRow): Hand
 export async function handleMessage(
   core: Core,
   row: InboxRow,
-  { message, order }: { message: IncomingMessage; order?: RunOrder },
+  { message, order, firing }: Extract<Task, { type: 'message' }>,
   isRetry: boolean,
 ): Promise<Handling> {
   const workspace = await core.workspaces.get(row.workspaceId);
+  if (firing) {
+    const { startFiring } = await import('../schedules/start-firing.ts');
+    return startFiring(core, workspace, message, firing, isRetry);
+  }
   const session = await currentSession(core.store.db, workspace.id, message);
   const decision = order ? orderedStart(workspace, message, order) : await decide(core, workspace, message, session);
   if (decision.type === 'talk') {

@@ -1,6 +1,7 @@
 import type { Card } from '../ports/cards.ts';
 import type { Address, IncomingMessage } from '../ports/inbound.ts';
 import type { RunOptions } from '../runs/setup.ts';
+import type { FiringOrder } from '../schedules/fire.ts';
 
 /** A background run that a command or a click asked for, so that its text need not say who answers. */
 export interface RunOrder extends RunOptions {
@@ -10,7 +11,8 @@ export interface RunOrder extends RunOptions {
 
 /** What an inbox row asks for. */
 export type Task =
-  | { type: 'message'; message: IncomingMessage; order?: RunOrder }
+  /** With `firing`, a schedule or a webhook made the message. */
+  | { type: 'message'; message: IncomingMessage; order?: RunOrder; firing?: FiringOrder }
   | { type: 'deleted'; messageId: string; key: string }
   /** A card for one person, shown where they wrote or in a direct message; or one for the whole conversation. */
   | { type: 'notice'; address: Address; card: Card; to: 'person' | 'direct' | 'conversation' };

@@ -1,6 +1,8 @@
 import { updateRun } from '../../store/queries/runs.ts';
+import { isOutage } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
+import { countOutcome } from '../schedules/outcome.ts';
 import { AgentRun } from './agent-run.ts';
 import { begin } from './begin.ts';
 import { Budget, BudgetExceeded } from './budget.ts';
@@ -12,14 +14,17 @@ import { returnSteering } from './steering.ts';
 
 type Ending = Omit<Extract<RunEvent, { type: 'ended' }>, 'type' | 'at'>;
 
-function end(lease: Lease, ending: Ending): Change {
+async function end(lease: Lease, ending: Ending): Promise<Change> {
+  const { core, root } = lease;
   const { status, result = null, error = null } = ending;
+  const workspace = root.automationId && status !== 'cancelled' && (await core.workspaces.get(root.workspaceId));
   const endedAt = Date.now();
   return {
     events: [{ type: 'ended', ...ending, at: endedAt }],
     async save(tx) {
-      await updateRun(tx, lease.root.id, { status, result, error, endedAt, wakeAt: null });
+      await updateRun(tx, root.id, { status, result, error, endedAt, wakeAt: null });
       await returnSteering(tx, lease, status === 'cancelled');
+      if (workspace && root.automationId) await countOutcome(core, tx, workspace, root.automationId, error?.message);
     },
   };
 }
@@ -39,7 +44,8 @@ async function work(job: Job): Promise<Change> {
   const { lease } = job;
   if (lease.cancel) throw new Cancelled();
   const begun = await begin(job);
-  if (!(begun instanceof AgentRun)) return together(begun, end(lease, { status: 'completed', result: begun.result }));
+  if (!(begun instanceof AgentRun))
+    return together(begun, await end(lease, { status: 'completed', result: begun.result }));
   const outcome = await drive(begun);
   if (outcome.status === 'done') return end(lease, { status: 'completed', result: outcome.result });
   return {
@@ -62,7 +68,7 @@ export async function execute(lease: Lease): Promise<void> {
   try {
     const change = await work({ core, lease, budget }).catch((error: unknown) => {
       const cause: unknown = lease.signal.aborted ? lease.signal.reason : error;
-      if (cause instanceof Interrupted) throw cause;
+      if (cause instanceof Interrupted || isOutage(cause)) throw cause;
       return end(lease, endingFor(core, root.id, cause));
     });
     await lease.commit(change);

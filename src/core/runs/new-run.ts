@@ -6,7 +6,8 @@ import type { Settings } from '../workspaces/settings.ts';
 import type { RunOptions } from './setup.ts';
 
 /** Who asked, and where: what a run shares with its delegates and with the runs that carry on from it. */
-type Origin = Pick<RunRow, 'workspaceId' | 'sessionId' | 'personId' | 'personName' | 'message' | 'kind' | 'pinnedTo'>;
+type Origin = Pick<RunRow, 'workspaceId' | 'sessionId' | 'personId' | 'personName' | 'message' | 'kind' | 'pinnedTo'> &
+  Partial<Pick<RunRow, 'automationId'>>;
 
 /** A run that is due, and has done nothing yet. */
 export function newRun(origin: Origin, fields: Pick<RunRow, 'id' | 'limitMicros'> & Partial<RunRow>): RunRow {
@@ -19,6 +20,7 @@ export function newRun(origin: Origin, fields: Pick<RunRow, 'id' | 'limitMicros'
     platform: origin.message.address.platform,
     kind: origin.kind,
     pinnedTo: origin.pinnedTo,
+    automationId: origin.automationId ?? null,
     rootId: fields.id,
     parentId: null,
     parentCallId: null,

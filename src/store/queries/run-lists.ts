@@ -9,14 +9,18 @@ export interface RunFilter {
   withShared?: boolean;
   withChats?: boolean;
   onlyUnfinished?: boolean;
+  /** Who started them. Those of schedules and webhooks are listed apart, except among work in progress. */
+  origin?: 'people' | 'automations' | 'any';
   /** Only those that come after this one in the list. */
   olderThan?: Pick<RunRow, 'id' | 'createdAt'>;
   limit: number;
 }
 
+const BY_ORIGIN = { people: isNull(runs.automationId), automations: isNotNull(runs.automationId), any: undefined };
+
 /** Newest first, without delegates. */
 export async function listRuns(db: Db, workspaceId: string, filter: RunFilter): Promise<RunRow[]> {
-  const { personId, olderThan: last } = filter;
+  const { personId, olderThan: last, origin = filter.onlyUnfinished ? 'any' : 'people' } = filter;
   return db
     .select()
     .from(runs)
@@ -27,6 +31,7 @@ export async function listRuns(db: Db, workspaceId: string, filter: RunFilter): 
         personId ? or(eq(runs.personId, personId), filter.withShared ? eq(runs.isShared, true) : undefined) : undefined,
         filter.withChats ? undefined : ne(runs.kind, 'chat'),
         filter.onlyUnfinished ? isNull(runs.endedAt) : undefined,
+        BY_ORIGIN[origin],
         last && or(lt(runs.createdAt, last.createdAt), and(eq(runs.createdAt, last.createdAt), lt(runs.id, last.id))),
       ),
     )

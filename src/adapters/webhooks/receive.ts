@@ -1,0 +1,85 @@
+import { Webhook, WebhookVerificationError } from 'standardwebhooks';
+import type { Core } from '../../core/core.ts';
+import { CrewcallError, type ErrorCode } from '../../core/errors.ts';
+import { decodeText } from '../../core/files/decode.ts';
+import { acceptDelivery } from '../../core/schedules/deliveries.ts';
+import { fold } from '../../core/text.ts';
+import { allWebhooks } from '../../store/queries/schedules.ts';
+import type { AutomationRow } from '../../store/schema/schedules.ts';
+import type { WebContext } from '../http/context.ts';
+
+const SIGNING_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
+const STATUSES: Partial<Record<ErrorCode, number>> = { NOT_FOUND: 404, AGENT_NOT_AVAILABLE: 409, LIMIT_EXCEEDED: 429 };
+const HEADERS: Record<number, Record<string, string>> = { 405: { allow: 'POST' }, 429: { 'retry-after': '60' } };
+
+function refusal(status: number, code: ErrorCode, message: string): Response {
+  return Response.json({ error: { code, message } }, { status, headers: HEADERS[status] });
+}
+
+/** Undefined as soon as it is known to be longer than `maxBytes`. */
+async function readBody(request: Request, maxBytes: number): Promise<Buffer | undefined> {
+  if (Number(request.headers.get('content-length')) > maxBytes) return undefined;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The webhook whose secret signed the request, or why none did. */
+function signerOf(core: Core, webhooks: AutomationRow[], headers: Headers, body: Buffer): AutomationRow | string {
+  let cause = 'This webhook has no secret yet; an admin gets one with /crew events rotate';
+  for (const webhook of webhooks) {
+    const secret = webhook.sealedSecret && core.secrets.open(webhook.sealedSecret);
+    if (!secret) continue;
+    try {
+      new Webhook(secret).verify(body, Object.fromEntries(headers), { jsonParse: false });
+      return webhook;
+    } catch (error) {
+      if (!(error instanceof WebhookVerificationError)) throw error;
+      cause = error.message;
+    }
+  }
+  return `${cause}. Sign the exact body with the current secret, at a time within five minutes of now.`;
+}
+
+async function receive(core: Core, name: string, request: Request): Promise<Response> {
+  const { headers } = request;
+  if (request.method !== 'POST') return refusal(405, 'INVALID_INPUT', 'Send events with POST.');
+  const missing = SIGNING_HEADERS.filter((header) => !headers.get(header));
+  if (missing.length > 0) {
+    return refusal(401, 'FORBIDDEN', `Sign the request as Standard Webhooks does. It lacks ${missing.join(', ')}.`);
+  }
+  const webhooks = (await allWebhooks(core.store.db)).filter(({ definition }) => fold(definition.name) === fold(name));
+  if (webhooks.length === 0) {
+    return refusal(404, 'NOT_FOUND', 'There is no such webhook. An admin can add one with /crew events add.');
+  }
+  const body = await readBody(request, core.limits.requestChars);
+  if (!body) {
+    const limit = core.limits.requestChars.toLocaleString('en');
+    return refusal(413, 'LIMIT_EXCEEDED', `The limit for an event's body is ${limit} bytes. Send less, or a link.`);
+  }
+  const webhook = signerOf(core, webhooks, headers, body);
+  if (typeof webhook === 'string') return refusal(401, 'FORBIDDEN', webhook);
+  const data = body.length > 0 ? await decodeText(body) : '';
+  if (data === undefined)
+    return refusal(415, 'INVALID_INPUT', 'The body must be text, such as JSON, and not compressed.');
+  const receipt = await acceptDelivery(core, webhook, headers.get('webhook-id') ?? '', data);
+  return Response.json(receipt, { status: receipt.isRedelivery ? 200 : 202 });
+}
+
+/** `POST /api/events/<name>`. It answers 2xx only once the event is stored. */
+export async function handle(c: WebContext): Promise<Response> {
+  const { core } = c.var.app;
+  try {
+    return await receive(core, c.req.param('name') ?? '', c.req.raw);
+  } catch (error) {
+    const status = error instanceof CrewcallError && STATUSES[error.code];
+    if (status) return refusal(status, error.code, error.message);
+    core.log.error({ err: error }, 'Could not store an event');
+    return refusal(503, 'QUEUE_ERROR', 'The event could not be stored. Send it again.');
+  }
+}

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { textCard } from '../../core/ports/cards.ts';
+import { agentOf, COMMANDS, labelOf } from '../../core/schedules/automation.ts';
+import type { AutomationKind } from '../../core/schedules/definition.ts';
+import { changeAutomation, deleted, edited, paused, prepare, resumed } from '../../core/schedules/save.ts';
+import type { AutomationRow } from '../../store/schema/schedules.ts';
+import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { findAgent } from '../agents/find.ts';
+import { type Call, defineOperation, type Operation, type Requirement } from '../operation.ts';
+import { pageButtons, pageOf, pageSchema } from '../paging.ts';
+import { findVisible, nameSchema, visibleAutomations } from './find.ts';
+import { automationCard, automationRow } from './present.ts';
+import { assertMayOwn, chatAddressOf, ownerOf, readSettings, type Typed } from './settings.ts';
+import { type AutomationDetails, detailsOf, summaryOf } from './view.ts';
+
+const WRITERS: Record<AutomationKind, Requirement> = { schedule: 'agents write', webhook: 'settings' };
+
+/** The list and the show operation. Without `kind`, they cover both. */
+export function readingOperations(kind?: AutomationKind): Operation[] {
+  const command = kind ? COMMANDS[kind] : 'automations';
+  const permission = kind === 'webhook' ? 'settings' : 'agents read';
+  const nouns = kind ? `${kind}s` : 'schedules and webhooks';
+  const list = defineOperation({
+    name: command,
+    summary: `List ${nouns}, latest change first.`,
+    permission,
+    input: z.strictObject({
+      agent: z.string().trim().min(1).optional().describe("Only this agent's."),
+      page: pageSchema,
+    }),
+    line: { flags: { agent: 'agent', page: 'page' } },
+    async handle(call, { agent: reference, page }) {
+      const agent = reference && findAgent(call, reference);
+      const rows = await visibleAutomations(call, kind);
+      const listed = pageOf(agent ? rows.filter((row) => agentOf(call.workspace, row) === agent) : rows, page);
+      return { ...listed, items: await Promise.all(listed.items.map((row) => summaryOf(call, row))) };
+    },
+    present(listed, _call, { agent }) {
+      if (listed.items.length === 0)
+        return textCard(`No ${nouns} to show. Add one with /crew ${COMMANDS[kind ?? 'schedule']} add.`);
+      const line = agent ? `${command} --agent ${listed.items[0]?.agent?.id}` : command;
+      return [...listed.items.map(automationRow), ...pageButtons(line, listed)];
+    },
+  });
+  const show = defineOperation({
+    name: `${command} show`,
+    summary: `See a ${kind ?? 'schedule or a webhook'}, and how its latest runs went.`,
+    permission,
+    input: z.strictObject({ name: nameSchema, page: pageSchema }),
+    line: { rest: 'name', flags: { page: 'page' } },
+    handle: async (call, { name, page }) => detailsOf(call, await findVisible(call, name, kind), page),
+    present: (one, call) => automationCard(call, one),
+  });
+  return [list, show];
+}
+
+export const versionSchema = z.int().optional().describe('Refuses the edit if it has changed since this version.');
+
+export async function editAutomation(
+  call: Call,
+  kind: AutomationKind,
+  { name, version, ...typed }: Typed & { name: string; version?: number },
+): Promise<AutomationDetails> {
+  const row = await findVisible(call, name, kind);
+  const prepared = await readSettings(call, kind, typed, row.definition);
+  const change = (current: AutomationRow): AutomationRow => {
+    const next = edited(current, prepared, ownerOf(call));
+    return { ...next, chosenAt: next.chosenAt ?? chatAddressOf(call) };
+  };
+  await assertMayOwn(call, change(row));
+  return detailsOf(
+    call,
+    await changeAutomation(call, { id: row.id, version: version ?? row.version }, 'changed', change),
+  );
+}
+
+/** Pause, resume and delete. */
+export function switchingOperations(kind: AutomationKind): Operation[] {
+  const command = COMMANDS[kind];
+  const common = {
+    permission: WRITERS[kind],
+    input: z.strictObject({ name: nameSchema }),
+    line: { rest: 'name' },
+  } as const;
+  const pause = defineOperation({
+    ...common,
+    name: `${command} pause`,
+    summary: `Stop a ${kind} from firing. Runs that have begun go on.`,
+    async handle(call, { name }) {
+      const row = await findVisible(call, name, kind);
+      return detailsOf(call, await changeAutomation(call, row, 'paused', (current) => paused(current, ownerOf(call))));
+    },
+    present: (one, call) => automationCard(call, one, 'Paused'),
+  });
+  const resume = defineOperation({
+    ...common,
+    name: `${command} resume`,
+    summary: `Let a ${kind} fire again, from now on and with your rights.`,
+    async handle(call, { name }) {
+      const row = await findVisible(call, name, kind);
+      const prepared = await prepare(call.workspace, row.definition);
+      const change = (current: AutomationRow): AutomationRow => resumed(current, prepared, ownerOf(call));
+      await assertMayOwn(call, change(row));
+      return detailsOf(call, await changeAutomation(call, row, 'resumed', change));
+    },
+    present: (one, call) => ({ type: 'card', card: automationCard(call, one, 'Resumed'), replaces: true }),
+  });
+  const remove = defineOperation({
+    name: `${command} delete`,
+    summary: `Delete a ${kind}, after asking. Its past runs stay readable.`,
+    permission: WRITERS[kind],
+    input: z.strictObject({ name: nameSchema, yes: z.boolean().default(false).describe('Do not ask first.') }),
+    line: { rest: 'name', flags: { yes: 'yes' } },
+    async handle(call, { name, yes }) {
+      const row = await findVisible(call, name, kind);
+      if (yes) await changeAutomation(call, row, 'deleted', deleted);
+      return { id: row.id, label: labelOf(row), isDeleted: yes };
+    },
+    present: ({ id, label, isDeleted }, call) =>
+      isDeleted
+        ? doneAnswer(`Deleted the ${label}.`)
+        : confirmation(
+            call,
+            `Delete the ${label}? /crew ${command} pause stops it for now instead.`,
+            `${command} delete ${id} --yes`,
+          ),
+  });
+  return [pause, resume, remove];
+}

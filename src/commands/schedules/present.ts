@@ -1,0 +1,75 @@
+import type { Button, Card, CardBlock } from '../../core/ports/cards.ts';
+import { COMMANDS } from '../../core/schedules/automation.ts';
+import { DIRECT } from '../../core/schedules/owner.ts';
+import { clip } from '../../core/text.ts';
+import { canEdit } from '../agents/find.ts';
+import { formatTime, formatUsd } from '../format.ts';
+import type { Call } from '../operation.ts';
+import { pageButtons } from '../paging.ts';
+import { visibleAutomations } from './find.ts';
+import type { AutomationDetails, AutomationSummary, Firing } from './view.ts';
+
+const titleOf = ({ kind, name, agent }: AutomationSummary): string =>
+  `${kind === 'webhook' ? '#' : ''}${name} · ${agent?.name ?? 'no agent'}`;
+
+export function automationRow(one: AutomationSummary): CardBlock {
+  const [next] = one.nextTimes;
+  const state = one.status === 'active' && next ? `next ${formatTime(next, one.timeZone)}` : one.status;
+  return {
+    type: 'row',
+    title: titleOf(one),
+    text: [clip(one.when ?? 'webhook', 60), state, clip(one.owner, 40)].join(' · '),
+    button: { label: 'Show', action: `${COMMANDS[one.kind]} show ${one.id}` },
+  };
+}
+
+function factsOf(one: AutomationDetails): string[] {
+  const { timeZone, channel, channelName, spentTodayUsd } = one;
+  const next = one.nextTimes.map((time) => formatTime(time, timeZone)).join(', ');
+  const place = channel === DIRECT ? `a direct message to its owner` : channelName ? `#${channelName}` : channel;
+  const spent = spentTodayUsd ? ` (${formatUsd(spentTodayUsd)} used today)` : '';
+  return [
+    one.pausedBecause && `Paused, because ${one.pausedBecause}.`,
+    one.when ? `When: ${one.when} (${timeZone})` : `Events go to: POST ${one.url}`,
+    next && `Next: ${next}`,
+    `Prompt: ${clip(one.prompt || one.defaultPrompt, 500)}`,
+    `Posts in: ${place}`,
+    `Runs with the rights of: ${one.owner}`,
+    `Limit: ${formatUsd(one.limitUsd)} a run, ${formatUsd(one.dailyCapUsd)} a day${spent}`,
+    one.problem && `⚠️ ${one.problem}`,
+  ].filter((fact) => typeof fact === 'string' && fact !== '') as string[];
+}
+
+function firingLine({ at, status, runId, costUsd, reason }: Firing, timeZone: string): string {
+  const outcome = runId ? [formatUsd(costUsd), runId] : reason ? [clip(reason, 150)] : [];
+  return [formatTime(at, timeZone), status, ...outcome].join(' · ');
+}
+
+function buttonsOf({ id, kind, status }: AutomationSummary): Button[] {
+  const button = (label: string): Button => ({ label, action: `${COMMANDS[kind]} ${label.toLowerCase()} ${id}` });
+  return ['Edit', status === 'paused' ? 'Resume' : 'Pause', 'Delete'].map(button);
+}
+
+/** `verb`, such as "Saved", opens the heading. */
+export function automationCard(call: Call, one: AutomationDetails, verb = ''): Card {
+  const card: Card = [
+    { type: 'heading', text: `${verb} ${titleOf(one)}`.trim() },
+    { type: 'text', text: factsOf(one).join('\n') },
+  ];
+  if (one.firings?.items.length) {
+    card.push(
+      { type: 'note', text: one.firings.items.map((firing) => firingLine(firing, one.timeZone)).join('\n') },
+      ...pageButtons(`${COMMANDS[one.kind]} show ${one.id}`, one.firings),
+    );
+  }
+  if (one.kind === 'webhook' || canEdit(call)) card.push({ type: 'buttons', buttons: buttonsOf(one) });
+  return card;
+}
+
+/** One line on an agent's schedules, empty when it has none. */
+export async function describeSchedulesOf(call: Call, agentId: string): Promise<string> {
+  const rows = (await visibleAutomations(call, 'schedule')).filter((row) => row.agentId === agentId);
+  return rows
+    .map(({ definition, pausedBecause }) => `${definition.when}${pausedBecause ? ' (paused)' : ''}`)
+    .join('; ');
+}

@@ -1,0 +1,125 @@
+import { CrewcallError } from '../../core/errors.ts';
+import { toUsd } from '../../core/money.ts';
+import type { RunStatus } from '../../core/runs/events.ts';
+import { agentOf, DEFAULT_PROMPTS, limitUsdOf } from '../../core/schedules/automation.ts';
+import { dailyCapOf } from '../../core/schedules/daily-cap.ts';
+import type { AutomationKind } from '../../core/schedules/definition.ts';
+import { DIRECT, placeOf } from '../../core/schedules/owner.ts';
+import { comingTimes } from '../../core/schedules/save.ts';
+import { type FiringWithRun, firingsOf } from '../../store/queries/schedules.ts';
+import type { AutomationRow } from '../../store/schema/schedules.ts';
+import { ifQuick } from '../agents/platform.ts';
+import type { Call } from '../operation.ts';
+import { type Page, pageOfWindow, windowOf } from '../paging.ts';
+
+const TIMES_SHOWN = 3;
+
+export interface AutomationSummary {
+  id: string;
+  kind: AutomationKind;
+  name: string;
+  /** Null for a webhook whose trigger no agent holds. */
+  agent: { id: string; name: string } | null;
+  /** `idle` while it has no agent that is switched on. */
+  status: 'active' | 'paused' | 'idle';
+  pausedBecause: string | null;
+  when: string | null;
+  timeZone: string;
+  nextTimes: string[];
+  /** Where a webhook's events go. Only a path, unless `PUBLIC_URL` is set. */
+  url: string | null;
+  /** Empty for the default. */
+  prompt: string;
+  channel: string;
+  owner: string;
+  /** Its own limit for a run, and the one that applies. */
+  budgetUsd: number | null;
+  limitUsd: number;
+  dailyCapUsd: number;
+  version: number;
+}
+
+export interface Firing {
+  at: string;
+  status: RunStatus | 'pending' | 'refused' | 'skipped';
+  runId: string | null;
+  costUsd: number;
+  reason: string | null;
+}
+
+export interface AutomationDetails extends AutomationSummary {
+  defaultPrompt: string;
+  channelName: string | null;
+  /** What keeps it from working, with the fix. */
+  problem: string | null;
+  /** These two are for its owner and for admins, and null for anyone else. */
+  spentTodayUsd: number | null;
+  firings: Page<Firing> | null;
+}
+
+const asIso = (timeMs: number): string => new Date(timeMs).toISOString();
+
+export async function summaryOf({ core, workspace }: Call, row: AutomationRow): Promise<AutomationSummary> {
+  const { id, kind, pausedBecause, version } = row;
+  const { name, when, prompt, channel, budgetUsd = null, dailyCapUsd } = row.definition;
+  const { timeZone } = workspace.settings;
+  const agent = agentOf(workspace, row);
+  const status = pausedBecause === null ? (agent?.active ? 'active' : 'idle') : 'paused';
+  const base = core.publicUrl?.replace(/\/$/, '') ?? '';
+  return {
+    id,
+    kind,
+    name,
+    agent: agent ? { id: agent.id, name: agent.name } : null,
+    status,
+    pausedBecause,
+    when: when ?? null,
+    timeZone,
+    nextTimes: status === 'paused' ? [] : (await comingTimes(when, timeZone, TIMES_SHOWN)).map(asIso),
+    url: kind === 'webhook' ? `${base}/api/events/${encodeURIComponent(name)}` : null,
+    prompt,
+    channel,
+    owner: row.ownerName,
+    budgetUsd,
+    limitUsd: limitUsdOf(row, agent),
+    dailyCapUsd,
+    version,
+  };
+}
+
+function problemWith({ core, workspace }: Call, row: AutomationRow): string | null {
+  const { name } = row.definition;
+  const agent = agentOf(workspace, row);
+  if (!agent) return `No agent has the trigger #${name} yet. Give it to one with /crew trigger add.`;
+  if (!agent.active) return `${agent.name} is switched off, so nothing runs.`;
+  const hasSecret = row.kind === 'schedule' || (row.sealedSecret && core.secrets.open(row.sealedSecret));
+  return hasSecret ? null : `It has no secret yet. Get one with /crew events rotate ${name}.`;
+}
+
+const firingOf = ({ at, state, status, runId, costMicros, reason }: FiringWithRun): Firing => ({
+  at: asIso(at),
+  status: state === 'started' ? (status ?? 'queued') : state,
+  runId,
+  costUsd: toUsd(costMicros ?? 0),
+  reason,
+});
+
+export async function detailsOf(call: Call, row: AutomationRow, page = 1): Promise<AutomationDetails> {
+  const { core, workspace, actor } = call;
+  const { db } = core.store;
+  const { channel } = row.definition;
+  const place = await placeOf(db, workspace, row);
+  const isPlaced = !(place instanceof CrewcallError);
+  const seesRuns = actor.grants.settings || actor.id === row.ownerId;
+  // The name of a channel is for those who are to run it there, since the channel may be private.
+  const surface = seesRuns && channel !== DIRECT && isPlaced ? core.surfaces.get(place.platform) : undefined;
+  const today = await dailyCapOf(db, workspace, { automationId: row.id, createdAt: Date.now() });
+  return {
+    ...(await summaryOf(call, row)),
+    defaultPrompt: DEFAULT_PROMPTS[row.kind],
+    channelName: (isPlaced && (await ifQuick(call, surface?.nameOf?.(place, 'channel', channel)))) || null,
+    problem: isPlaced ? problemWith(call, row) : place.message,
+    spentTodayUsd: seesRuns ? toUsd(today?.spentMicros ?? 0) : null,
+    firings: seesRuns ? pageOfWindow((await firingsOf(db, row.id, windowOf(page))).map(firingOf), page) : null,
+  };
+}

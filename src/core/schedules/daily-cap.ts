@@ -1,0 +1,21 @@
+import { findAutomation, spendOf } from '../../store/queries/schedules.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import type { Db } from '../../store/store.ts';
+import { toMicros } from '../money.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
+import { dayAround } from './wall-clock.ts';
+
+/** Ends the message of a run that the cap stopped, which is also how that is told from its other limits. */
+export const DAILY_CAP_FIX = 'Its owner can raise the cap, or resume it tomorrow.';
+
+/** The cap that a run shares with all that its schedule or webhook started on the same day, and what is used of it. */
+export async function dailyCapOf(
+  db: Db,
+  { settings }: Workspace,
+  { automationId, createdAt }: Pick<RunRow, 'automationId' | 'createdAt'>,
+): Promise<{ micros: number; spentMicros: number; reservedMicros: number } | undefined> {
+  const automation = automationId && (await findAutomation(db, automationId));
+  if (!automation) return undefined;
+  const spend = await spendOf(db, automation.id, dayAround(createdAt, settings.timeZone));
+  return { micros: toMicros(automation.definition.dailyCapUsd), ...spend };
+}

@@ -1,0 +1,119 @@
+import { insertRun } from '../../store/queries/runs.ts';
+import { findAutomation, updateFiring } from '../../store/queries/schedules.ts';
+import { insertSession } from '../../store/queries/sessions.ts';
+import { isOutage } from '../../store/store.ts';
+import { type Asker, assertEligible } from '../access/eligibility.ts';
+import type { Agent } from '../agents/definition.ts';
+import { messageKey, newSession } from '../chat/sessions.ts';
+import type { Handling } from '../chat/turn.ts';
+import { type Core, surfaceOf } from '../core.ts';
+import { withRetries } from '../delivery/retry.ts';
+import { CrewcallError } from '../errors.ts';
+import { newId } from '../ids.ts';
+import { toMicros } from '../money.ts';
+import type { Address, IncomingMessage } from '../ports/inbound.ts';
+import { SurfaceError } from '../ports/surface.ts';
+import { newRun } from '../runs/new-run.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
+import type { FiringOrder } from './fire.ts';
+import { countOutcome } from './outcome.ts';
+import { actorOfOwner, isOperatorId } from './owner.ts';
+
+export const NOT_IN_CHANNEL = 'I cannot post in its channel. Invite me there, or choose another.';
+
+/** The owner, where the run is to show. Refuses unless they could ask this agent there themselves. */
+export async function ownerAt(
+  core: Core,
+  workspace: Workspace,
+  { owner, isDirect }: Pick<FiringOrder, 'owner' | 'isDirect'>,
+  agent: Agent | undefined,
+  place: Address,
+): Promise<Asker> {
+  const surface = surfaceOf(core, place.platform);
+  const address = isDirect ? await surface.openDirect(place) : place;
+  const asker = { workspace, address, actor: await actorOfOwner(core, workspace, owner, address) };
+  assertEligible(asker, 'background', agent);
+  if (isDirect || isOperatorId(owner.id) || (await surface.describeChannel(address)).hasUser) return asker;
+  const message = `${asker.actor.name} is not in its channel. Join that channel, or choose another.`;
+  throw new CrewcallError('FORBIDDEN', message, { field: 'channel' });
+}
+
+interface Attempt {
+  workspace: Workspace;
+  order: FiringOrder;
+  agent: Agent;
+  request: IncomingMessage;
+  isRetry: boolean;
+}
+
+async function start(core: Core, { workspace, order, agent, request, isRetry }: Attempt): Promise<Handling> {
+  const { actor, address: place } = await ownerAt(core, workspace, order, agent, request.address);
+  // The id keeps one firing's root from being taken for another's after a crash.
+  const asker = `${actor.name}'s ${order.label} (${order.id.slice(-6)})`;
+  const opened = await surfaceOf(core, place.platform).openThread?.({ ...request, address: place }, asker, isRetry);
+  const message = { ...request, address: opened ?? place };
+  const { address } = message;
+  const session = newSession(workspace.id, address, {
+    title: `The ${order.label}`,
+    agentId: agent.id,
+    kind: 'background',
+    // Without a thread of its own, it must not take over the conversation that people are having there.
+    ...(address.thread === undefined && { conversation: messageKey(address, message.id) }),
+  });
+  const limitUsd = Math.min(order.limitUsd, actor.grants.settings ? Infinity : workspace.settings.memberCeilingUsd);
+  const origin = { workspaceId: workspace.id, sessionId: session.id, personId: actor.id, personName: actor.name };
+  const run = newRun(
+    { ...origin, message, kind: 'background', pinnedTo: null, automationId: order.automationId },
+    {
+      id: newId('r'),
+      agentId: agent.id,
+      agentName: agent.name,
+      limitMicros: toMicros(limitUsd),
+      options: { budgetUsd: limitUsd, isUnattended: true },
+      createdAt: session.createdAt,
+    },
+  );
+  return {
+    async save(tx) {
+      await insertSession(tx, session);
+      await insertRun(tx, run);
+      await updateFiring(tx, order.id, { state: 'started', runId: run.id });
+    },
+    after: () => core.queue.wake(run.kind, run.id),
+  };
+}
+
+function explain(core: Core, error: unknown): string {
+  if (error instanceof CrewcallError) return error.message;
+  if (error instanceof SurfaceError && error.kind === 'unreachable') return NOT_IN_CHANNEL;
+  core.log.error({ err: error }, 'Could not start a run for a schedule or a webhook');
+  return "Its run could not be started. The operator can find the cause in the server's log.";
+}
+
+/** Turns a stored firing into a run. Nobody is there to read a refusal, so one is recorded and counted instead. */
+export async function startFiring(
+  core: Core,
+  workspace: Workspace,
+  request: IncomingMessage,
+  order: FiringOrder,
+  isRetry: boolean,
+): Promise<Handling> {
+  const agent = workspace.roster.byId(order.agentId);
+  const isDeleted = (await findAutomation(core.store.db, order.automationId))?.deletedAt !== null;
+  if (isDeleted || !agent?.active) {
+    const reason = isDeleted ? 'It was deleted.' : 'Its agent was switched off or deleted.';
+    return { save: (tx) => updateFiring(tx, order.id, { state: 'skipped', reason }) };
+  }
+  const attempt = (number: number): Promise<Handling> =>
+    start(core, { workspace, order, agent, request, isRetry: isRetry || number > 0 });
+  return withRetries(core, attempt, {}).catch((error: unknown): Handling => {
+    if (isOutage(error)) throw error;
+    const reason = explain(core, error);
+    return {
+      async save(tx) {
+        await updateFiring(tx, order.id, { state: 'refused', reason });
+        await countOutcome(core, tx, workspace, order.automationId, reason);
+      },
+    };
+  });
+}

@@ -1,0 +1,37 @@
+import type { Row } from '../every-operation.ts';
+
+export const rows: Record<string, Row> = {
+  schedule: ['agents read', '', 'morning'],
+  'schedule show': ['agents read', '$schedule', 'When: 0 8 29 2 *'],
+  'schedule add': [
+    'agents write',
+    '',
+    /Added rhonda-1|does not allow background runs/,
+    { agent: '$agent', when: 'daily at 9' },
+  ],
+  'schedule edit': ['agents write', '$schedule', /Saved morning|does not allow background runs/, { prompt: 'Count.' }],
+  'schedule pause': ['agents write', '$schedule', 'Paused morning'],
+  'schedule resume': ['agents write', '$schedule', /Resumed morning|does not allow background runs/],
+  'schedule delete': ['agents write', '$schedule --yes', 'Deleted the schedule'],
+
+  events: ['settings', '', '#Procurer'],
+  'events show': ['settings', '$webhook', '/api/events/Procurer'],
+  'events add': ['settings', '', 'Added #deploy', { name: 'deploy' }],
+  'events edit': ['settings', '$webhook', 'Saved #Procurer', { prompt: 'Count.' }],
+  'events rotate': ['settings', '$webhook', 'Saved #Procurer'],
+  'events pause': ['settings', '$webhook', 'Paused #Procurer'],
+  'events resume': ['settings', '$webhook', 'Resumed #Procurer'],
+  'events delete': ['settings', '$webhook --yes', 'Deleted the webhook'],
+
+  automations: ['agents read', '', 'morning'],
+  'automations show': ['agents read', '$schedule', 'morning · Rhonda'],
+};
+
+export async function furnish({ ask, operator }) {
+  await ask('schedule add rhonda --name morning 0 8 29 2 *');
+  await ask('events add Procurer');
+  return {
+    schedule: (await operator('schedule show morning')).id,
+    webhook: (await operator('events show Procurer')).id,
+  };
+}
