@@ -25,9 +25,12 @@ function withTyped(field: Field, typed: FormValues[string] | undefined): Field {
 /** The form again, with what was typed and the error at its field. An error of no field shows at the first. */
 export function refusedForm(form: Form, values: FormValues, error: CrewcallError): Form {
   const atFault = form.fields.find((field) => field.name === error.field) ?? form.fields[0];
+  // The field's label says it already.
+  const prefix = `${atFault?.name}: `;
+  const message = error.message.startsWith(prefix) ? error.message.slice(prefix.length) : error.message;
   const fields = form.fields.map((field) => ({
     ...withTyped(field, values[field.name]),
-    ...(field === atFault && { error: error.message }),
+    ...(field === atFault && { error: message }),
   }));
   return { ...form, fields };
 }

@@ -63,5 +63,5 @@ export async function describeChannel(
     return { isPublic: isOpenTo(), isSharedOutside: isOpenTo() && isCommunity(guild), hasUser };
   }
   const seat = await api.get(Routes.threadMembers(thread.id, address.user)).catch(ignoring(Code.UnknownMember));
-  return { isPublic: false, isSharedOutside: false, hasUser: hasUser && seat !== undefined };
+  return { isPublic: false, isSharedOutside: false, hasUser: hasUser && seat !== undefined, isPrivateThread: true };
 }

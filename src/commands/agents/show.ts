@@ -13,6 +13,7 @@ import { clip, fold, headOf, oneLine, plural } from '../../core/text.ts';
 import { formatTime, formatUsd, onOrOff } from '../format.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
 import { pageButtons, pageOf, pageSchema } from '../paging.ts';
+import { describeSchedulesOf } from '../schedules/present.ts';
 import { describeAudience } from './audience.ts';
 import { agentNames, agentSchema, canEdit, findAgent, maySee, visibleAgents } from './find.ts';
 import { sectionButtons } from './saved.ts';
@@ -76,7 +77,7 @@ const list = defineOperation({
 });
 
 /** Without the skills and subagents whose own audience leaves the caller out. */
-function asSeenBy(call: Call, agent: Agent): AgentDefinition {
+export function asSeenBy(call: Call, agent: Agent): AgentDefinition {
   const { skills, roster } = call.workspace;
   const isSeen = (found: Parameters<typeof maySee>[1] | undefined): boolean => !found || maySee(call, found);
   return {
@@ -114,6 +115,8 @@ const show = defineOperation({
       const value = await describeField(call, agent, field);
       if (value) details.push(`${field}: ${oneLine(value, 200)}`);
     }
+    const schedules = await describeSchedulesOf(call, found.id);
+    if (schedules) details.push(`schedules: ${oneLine(schedules, 200)}`);
     return { agent: { ...agent, updatedAt: new Date(updatedAt).toISOString() }, details };
   },
   present({ agent, details }, call, { page }) {

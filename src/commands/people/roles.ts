@@ -175,8 +175,10 @@ const removeRole = defineOperation({
         const message = `${name} is held by ${plural(holders.length, 'account')}. Give them another with /crew role set first.`;
         throw new CrewcallError('CONFLICT', message);
       }
-      const { roster, skills } = call.workspace;
-      const user = [...roster.agents, ...skills.values()].find(({ audience }) => audience.roles.includes(name));
+      const { roster, skills, folders } = call.workspace;
+      const user = [...roster.agents, ...skills.values(), ...folders.values()].find(({ audience }) =>
+        audience.roles.includes(name),
+      );
       if (user) throw new CrewcallError('CONFLICT', `The audience of ${user.name} names ${name}. Change that first.`);
       delete settings.roles[name];
       return `removed the role ${name}`;

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { assertEligible } from '../../core/access/eligibility.ts';
+import { splitList } from '../../core/agents/typed-input.ts';
 import { submitRequest } from '../../core/chat/accept.ts';
 import { takeOffer } from '../../core/chat/offers.ts';
 import type { RunOrder } from '../../core/chat/task.ts';
 import { CrewcallError } from '../../core/errors.ts';
+import { folderIdsOf, hasKnowledge } from '../../core/knowledge/access.ts';
 import { type Answer, type Field, textCard } from '../../core/ports/cards.ts';
 import type { FileRef } from '../../core/ports/inbound.ts';
 import { clip } from '../../core/text.ts';
@@ -40,24 +42,32 @@ const run = defineOperation({
       .positive('A limit must be above zero.')
       .optional()
       .describe('The most it may cost, in dollars.'),
+    folders: z.string().optional().describe('Knowledge folders to attach, with commas between.'),
   }),
-  line: { flags: { model: 'model', budget: 'budgetUsd' }, rest: 'request', files: 'files' },
+  line: { flags: { model: 'model', budget: 'budgetUsd', folder: 'folders' }, rest: 'request', files: 'files' },
   form: {
     opensWhen: ({ request, files }) => !request && !files,
-    open(call, { model, budgetUsd }) {
+    open(call, { model, budgetUsd, folders }) {
       assertEligible(askerOf(call), 'background');
       const fields: Field[] = [
         ...REQUEST_FIELDS,
         { name: 'model', label: 'Model', kind: 'line', optional: true, value: model },
         { name: 'budgetUsd', label: 'Limit in US dollars', kind: 'line', optional: true, value: budgetUsd?.toString() },
       ];
+      if (hasKnowledge(askerOf(call)))
+        fields.push({ name: 'folders', label: 'Knowledge folders', kind: 'line', optional: true, value: folders });
       return { action: 'run', title: 'Start a run', submitLabel: 'Start', fields };
     },
   },
   handle(call, input) {
     assertEligible(askerOf(call), 'background');
     assertNotEmpty(input);
-    return submit(call, input.request, input.files, { model: input.model || undefined, budgetUsd: input.budgetUsd });
+    const folderIds = folderIdsOf(askerOf(call), splitList(input.folders ?? ''));
+    return submit(call, input.request, input.files, {
+      model: input.model || undefined,
+      budgetUsd: input.budgetUsd,
+      folderIds,
+    });
   },
   present: () => SHOWN_IN_CONVERSATION,
 });

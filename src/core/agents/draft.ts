@@ -37,6 +37,14 @@ export class AgentsDraft {
     return this.#next;
   }
 
+  /** The hooks that this edit adds or changes. */
+  newHooks(): { hook: string; file: string | undefined }[] {
+    return [...this.#edits].flatMap(([id, file]) => {
+      const hook = this.#next.get(id)?.hook;
+      return hook && hook !== this.saved.get(id)?.definition.hook ? { hook, file } : [];
+    });
+  }
+
   /** Checks the edited agents, and carries renames and deletions through to the others. */
   settle(rules: Rules): void {
     const idsByOldName = new Map([...this.saved].map(([id, row]) => [fold(row.definition.name), id]));

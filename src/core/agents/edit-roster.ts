@@ -9,6 +9,7 @@ import { type Author, recordActivity } from '../workspaces/activity.ts';
 import { settingsSchema } from '../workspaces/settings.ts';
 import { changeBetween, describeChange, type RosterChange, summariseChanges } from './changes.ts';
 import { AgentsDraft } from './draft.ts';
+import { HookChecks, UncheckedHooks } from './hook-checks.ts';
 import { type Problem, RosterError } from './problems.ts';
 import { namesOf, Rules } from './rules.ts';
 import { SYSTEM_AGENTS } from './system-agents.ts';
@@ -96,17 +97,12 @@ async function plan(core: Core, db: Db, workspaceId: string, tools: string[], ed
   return { changes, write };
 }
 
-/**
- * The one way to change agents and skills. `edit` works on what the transaction reads, and the result is checked as
- * a whole, so two edits made at once cannot both win a name or a trigger. Throws a `RosterError` and saves nothing
- * if anything is wrong.
- */
-export async function editRoster(
+async function attempt(
   core: Core,
   workspaceId: string,
   author: Author,
   edit: Edit,
-  { dryRun = false }: { dryRun?: boolean } = {},
+  dryRun: boolean,
 ): Promise<RosterChange[]> {
   const tools = attachableTools(await core.workspaces.get(workspaceId));
   if (dryRun) return (await plan(core, core.store.db, workspaceId, tools, edit)).changes;
@@ -120,5 +116,32 @@ export async function editRoster(
   } catch (error) {
     if (error === UNCHANGED) return [];
     throw error;
+  }
+}
+
+/**
+ * The one way to change agents and skills. `edit` works on what the transaction reads, and the result is checked as
+ * a whole, so two edits made at once cannot both win a name or a trigger. Throws a `RosterError` and saves nothing
+ * if anything is wrong.
+ */
+export async function editRoster(
+  core: Core,
+  workspaceId: string,
+  author: Author,
+  edit: Edit,
+  { dryRun = false }: { dryRun?: boolean } = {},
+): Promise<RosterChange[]> {
+  const hooks = new HookChecks();
+  const checked: Edit = (draft) => {
+    edit(draft);
+    hooks.report(draft);
+  };
+  for (;;) {
+    try {
+      return await attempt(core, workspaceId, author, checked, dryRun);
+    } catch (error) {
+      if (!(error instanceof UncheckedHooks)) throw error;
+      await hooks.check(error.hooks);
+    }
   }
 }

@@ -68,6 +68,16 @@ export interface Pace {
   limitedGapMs?: number;
 }
 
+/** Who can read a conversation. */
+export interface Readership {
+  isPublic: boolean;
+  isSharedOutside: boolean;
+  /** Whether `address.user` is among them. */
+  hasUser: boolean;
+  /** Fewer people read this thread than read its channel. */
+  isPrivateThread?: boolean;
+}
+
 /** The outbound half of an adapter. It works without the inbound half, and holds no product rule. */
 export interface Surface {
   /** The most rendered text that a post or an edit holds, by `measure`, with room left for the persona's name. */
@@ -106,8 +116,7 @@ export interface Surface {
   profile(address: Address): Promise<Profile>;
   /** Names for the ids in `IncomingMessage.mentions`, where its text does not give them. */
   nameOf?(address: Address, kind: 'person' | 'group' | 'channel', id: string): Promise<string | undefined>;
-  /** Who can read the channel, and whether `address.user` is among them. */
-  describeChannel(address: Address): Promise<{ isPublic: boolean; isSharedOutside: boolean; hasUser: boolean }>;
+  describeChannel(address: Address): Promise<Readership>;
   /** What someone who saves this trigger should know: how to register it here, or what real name it collides with. */
   adviseOnTrigger?(address: Address, trigger: string): Promise<string | undefined>;
 

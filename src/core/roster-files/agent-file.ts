@@ -1,8 +1,7 @@
-import type { Audience } from '../access/audience.ts';
 import { AGENT_FIELDS, type AgentDefinition, agentDefinitionSchema } from '../agents/definition.ts';
 import type { Problem } from '../agents/problems.ts';
 import { type Fields, keyOf, readAgent } from '../agents/typed-input.ts';
-import { readMarkdown, writeMarkdown } from './front-matter.ts';
+import { readMarkdown, writeAudience, writeMarkdown } from './front-matter.ts';
 import { ROSTER_PARTS } from './parts.ts';
 
 const DEFAULTS = agentDefinitionSchema.parse({ name: 'defaults' });
@@ -37,11 +36,6 @@ export async function readAgentFile(
     partFields,
     problems: [...problems, ...(agent?.problems ?? [])].map((problem) => ({ ...problem, file })),
   };
-}
-
-export function writeAudience(audience: Audience): Fields | 'everyone' {
-  const lists = Object.entries(audience).filter(([, list]) => list.length > 0);
-  return lists.length > 0 ? Object.fromEntries(lists) : 'everyone';
 }
 
 /** Leaves out what is at its default, so that the file reads like one written by hand. */

@@ -9,9 +9,9 @@ import { CrewcallError, messageOf } from '../errors.ts';
 import type { SkillFolder } from '../skills/skill.ts';
 import { fold, headOf } from '../text.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
-import { writeAgentFile, writeAudience } from './agent-file.ts';
+import { writeAgentFile } from './agent-file.ts';
 import { Folder } from './folder.ts';
-import { writeMarkdown, writeYaml } from './front-matter.ts';
+import { writeAudience, writeMarkdown, writeYaml } from './front-matter.ts';
 import { ROSTER_PARTS } from './parts.ts';
 import { PARTS, readRoster } from './read-roster.ts';
 
@@ -80,12 +80,14 @@ async function writeParts(
     await part.export({
       core,
       workspace,
+      dir: folder.root,
       paths,
       read: () => (pattern ? folder.read(pattern) : new Map()),
       write(path, content) {
         write(dir, path, content);
         stale.delete(path);
       },
+      keep: (path) => void stale.delete(path),
       setAgentValue(agentId, value) {
         if (agentField) partFields.set(agentId, { ...partFields.get(agentId), [agentField]: value });
       },

@@ -1,4 +1,5 @@
 import { parseDocument, stringify } from 'yaml';
+import type { Audience } from '../access/audience.ts';
 import { type Problem } from '../agents/problems.ts';
 import { type Fields, isFields, keyOf } from '../agents/typed-input.ts';
 import { messageOf } from '../errors.ts';
@@ -82,6 +83,11 @@ export async function readMarkdown(bytes: Uint8Array): Promise<Markdown> {
   }
   const body = rest.slice(closing.index + closing[0].length).trim();
   return { body, ...readYaml(rest.slice(0, closing.index), opening.split('\n').length) };
+}
+
+export function writeAudience(audience: Audience): Fields | 'everyone' {
+  const lists = Object.entries(audience).filter(([, list]) => list.length > 0);
+  return lists.length > 0 ? Object.fromEntries(lists) : 'everyone';
 }
 
 /** Values of several lines are written in quotes, so that none of their lines can be taken for anything else. */

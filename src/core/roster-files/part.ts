@@ -26,10 +26,14 @@ export interface PartInput {
 export interface PartOutput {
   core: Core;
   workspace: Workspace;
+  /** The roster folder's real path. */
+  dir: string;
   /** The part's files that are in the folder already. Those that are not written again are leftovers. */
   paths: string[];
   read(): Files;
   write(path: string, content: string | Uint8Array): void;
+  /** Leaves a file as it is, and out of the leftovers. */
+  keep(path: string): void;
   setAgentValue(agentId: string, value: unknown): void;
 }
 

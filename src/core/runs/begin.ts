@@ -6,6 +6,9 @@ import type { Agent } from '../agents/definition.ts';
 import { openingFor, readHistory } from '../chat/context.ts';
 import { tierOf } from '../chat/tiers.ts';
 import { CrewcallError } from '../errors.ts';
+import { runHook } from '../hook/before-turn.ts';
+import { knowledgeBriefing } from '../knowledge/listing.ts';
+import { memoryBriefing } from '../memory/notes.ts';
 import { AgentRun } from './agent-run.ts';
 import type { RunEvent } from './events.ts';
 import { currentAsker, type Job } from './job.ts';
@@ -64,6 +67,10 @@ export async function begin(job: Job): Promise<AgentRun | StockAnswer> {
   if (row.options.model) assertOffersModel(agent, row.options.model);
   const session = await findSession(core.store.db, row.sessionId);
   if (!session) throw new Error(`The run ${row.id} has no session.`);
+  const usualId = (): string => pickedModelId(agent, session.model) ?? defaultModelId(core, asker.workspace, agent);
+  const modelOf = (id?: string) =>
+    core.models.resolve(asker.workspace.modelAccess, row.options.model ?? id ?? usualId());
+  const hooked = await runHook(job, { row, asker, agent, depth: 0, model: modelOf });
   const history = await readHistory(job, session, row);
 
   const tier = row.kind === 'chat' ? tierOf(row, agent, history) : undefined;
@@ -73,10 +80,11 @@ export async function begin(job: Job): Promise<AgentRun | StockAnswer> {
     return { result: tier.phrase, events, save: (tx) => updateRun(tx, row.id, { tier: 0 }) };
   }
 
-  const usualId = pickedModelId(agent, session.model) ?? defaultModelId(core, asker.workspace, agent);
-  const modelId = row.options.model ?? (tier?.level === 1 ? tier.modelId : usualId);
-  const model = await core.models.resolve(asker.workspace.modelAccess, modelId);
-  const opening = await openingFor(job, { asker, session, row, history, model });
+  const model = await modelOf(tier?.level === 1 ? tier.modelId : undefined);
+  const knowledge = await knowledgeBriefing(core, asker, agent, row.options.folderIds);
+  const notes = await memoryBriefing(core, asker, agent);
+  const request = await openingFor(job, { asker, session, row, history, model });
+  const opening = { ...request, text: [knowledge, notes, hooked, request.text].filter(Boolean).join('\n\n') };
   const { run, change } = await prepareRun(job, { row, asker, agent, model, depth: 0, opening });
   const started = { status: 'running', model: model.id, setup: run.row.setup, tier: tier?.level ?? null } as const;
   await lease.commit(

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { findFolder } from '../../core/knowledge/access.ts';
+import { searchKnowledge } from '../../core/knowledge/search.ts';
+import { citationOf } from '../../core/knowledge/sources.ts';
+import { type Card, textCard } from '../../core/ports/cards.ts';
+import { clip, oneLine, plural } from '../../core/text.ts';
+import { documentsIn } from '../../store/queries/knowledge.ts';
+import type { KnowledgeFolder } from '../../store/schema/knowledge.ts';
+import { canEdit } from '../agents/find.ts';
+import { formatTime } from '../format.ts';
+import { defineOperation, type Operation } from '../operation.ts';
+import { pageButtons, pageOf, pageOfWindow, pageSchema, windowOf } from '../paging.ts';
+import { describeReach } from './audience.ts';
+import { folderNames, folderSchema, visibleFolders } from './find.ts';
+
+const HITS = 5;
+
+const summaryOf = ({ workspaceId: _workspaceId, ...folder }: KnowledgeFolder) => folder;
+
+const titleOf = ({ name, documents }: Pick<KnowledgeFolder, 'name' | 'documents'>): string =>
+  `${name} (${plural(documents, 'document')})`;
+
+const list = defineOperation({
+  name: 'knowledge',
+  summary: 'List and manage knowledge: folders of documents that agents search and cite.',
+  permission: 'agents read',
+  input: z.strictObject({ page: pageSchema }),
+  line: { flags: { page: 'page' }, excess: 'To see one folder, use /crew knowledge show <folder>.' },
+  handle(call, { page }) {
+    const folders = visibleFolders(call);
+    return { ...pageOf(folders.map(summaryOf), page), total: folders.length };
+  },
+  present: (page, call) => [
+    { type: 'heading', text: plural(page.total, 'knowledge folder') },
+    ...page.items.map((folder) => ({
+      type: 'row' as const,
+      title: titleOf(folder),
+      text: oneLine(folder.description, 160) || undefined,
+      button: { label: 'Show', action: `knowledge show ${folder.id}` },
+    })),
+    ...pageButtons('knowledge', page),
+    ...(canEdit(call)
+      ? [{ type: 'buttons' as const, buttons: [{ label: 'Add documents', action: 'knowledge add' }] }]
+      : []),
+  ],
+});
+
+const show = defineOperation({
+  name: 'knowledge show',
+  summary: 'See a folder, who may use it, and its documents, newest first.',
+  permission: 'agents read',
+  input: z.strictObject({ folder: folderSchema, page: pageSchema }),
+  line: { rest: 'folder', flags: { page: 'page' } },
+  complete: { folder: folderNames },
+  async handle(call, input) {
+    const folder = findFolder(visibleFolders(call), input.folder);
+    const rows = await documentsIn(call.core.store.db, folder.id, windowOf(input.page));
+    const documents = rows.map(({ id, name, sizeBytes, addedAt }) => ({
+      id,
+      name,
+      sizeBytes,
+      addedAt: new Date(addedAt).toISOString(),
+    }));
+    return {
+      folder: summaryOf(folder),
+      audienceInWords: await describeReach(call, folder.audience),
+      ...pageOfWindow(documents, input.page),
+    };
+  },
+  present({ folder, audienceInWords, ...page }, call) {
+    const card: Card = [
+      { type: 'row', title: titleOf(folder), text: folder.description || undefined },
+      { type: 'text', text: `Audience: ${clip(audienceInWords, 400)}` },
+      ...page.items.map(({ id, name, addedAt }) => ({
+        type: 'row' as const,
+        title: clip(name, 140),
+        text: `Added ${formatTime(addedAt, call.workspace.settings.timeZone)}`,
+        button: canEdit(call) ? { label: 'Remove', action: `knowledge remove ${folder.id}/${id}` } : undefined,
+      })),
+      ...pageButtons(`knowledge show ${folder.id}`, page),
+    ];
+    const buttons = [
+      { label: 'Add documents', action: `knowledge add ${folder.id}` },
+      { label: 'Delete the folder', action: `knowledge delete ${folder.id}` },
+    ];
+    return canEdit(call) ? [...card, { type: 'buttons', buttons }] : card;
+  },
+});
+
+const search = defineOperation({
+  name: 'knowledge search',
+  summary: 'Search the documents as an agent does.',
+  permission: 'agents read',
+  input: z.strictObject({ words: z.string().trim().min(1).max(1000), folder: folderSchema.optional() }),
+  line: { rest: 'words', flags: { folder: 'folder' } },
+  complete: { folder: folderNames },
+  async handle(call, { words, folder }) {
+    const folders = visibleFolders(call);
+    return {
+      items: await searchKnowledge(call.core.store, folder ? [findFolder(folders, folder)] : folders, words, HITS),
+    };
+  },
+  present: ({ items }) =>
+    items.length === 0
+      ? textCard('Nothing matches those words.')
+      : items.map((hit) => ({ type: 'row', title: clip(citationOf(hit), 200), text: oneLine(hit.text, 400) })),
+});
+
+export const viewOperations: Operation[] = [list, show, search];

@@ -1,0 +1,70 @@
+import type { KnowledgeFolder } from '../../store/schema/knowledge.ts';
+import { includesPerson, mayBeHeard } from '../access/audience.ts';
+import type { Asker } from '../access/eligibility.ts';
+import { quoted } from '../agents/problems.ts';
+import type { Core } from '../core.ts';
+import { CrewcallError } from '../errors.ts';
+import { didYouMean } from '../nearest.ts';
+import { fold } from '../text.ts';
+import { roomAt } from './room.ts';
+
+export const NOT_HERE =
+  'Some knowledge cannot be used here, because not everyone in this conversation may hear it. If the answer may be in it, do not guess: offer to go on in a direct message.';
+
+/** The folders whose audience has the asker in it, wherever they are asking from. By name. */
+export const foldersFor = ({ workspace, actor }: Asker): KnowledgeFolder[] =>
+  [...workspace.folders.values()]
+    .filter(({ audience }) => includesPerson(audience, actor))
+    .sort((a, b) => a.name.localeCompare(b.name));
+
+export const hasKnowledge = ({ workspace, actor }: Asker): boolean =>
+  workspace.folders.size > 0 &&
+  [...workspace.folders.values()].some(({ audience, documents }) => documents > 0 && includesPerson(audience, actor));
+
+/** The asker's folders, by whether this conversation may hear them. */
+export interface Shelf {
+  open: KnowledgeFolder[];
+  withheld: KnowledgeFolder[];
+}
+
+export async function shelfFor(core: Core, asker: Asker): Promise<Shelf> {
+  const { actor, address } = asker;
+  const { isSharedOutside } = await roomAt(core, address);
+  const shelf: Shelf = { open: [], withheld: [] };
+  for (const folder of foldersFor(asker)) {
+    const { audience } = folder;
+    const isOpen =
+      mayBeHeard(audience, actor, address) && (!isSharedOutside || audience.channels.includes(address.channel));
+    shelf[isOpen ? 'open' : 'withheld'].push(folder);
+  }
+  return shelf;
+}
+
+export const lookUpFolder = (folders: KnowledgeFolder[], reference: string): KnowledgeFolder | undefined =>
+  folders.find(({ id, name }) => id === reference || fold(name) === fold(reference.trim()));
+
+/** By name or id. The refusal tells nothing of any folder that is not among `folders`. */
+export function findFolder(folders: KnowledgeFolder[], reference: string): KnowledgeFolder {
+  const folder = lookUpFolder(folders, reference);
+  if (folder) return folder;
+  const suggestion = didYouMean(
+    reference,
+    folders.map(({ name }) => name),
+  );
+  throw new CrewcallError(
+    'NOT_FOUND',
+    `There is no knowledge folder ${quoted(reference)}.${suggestion} /crew knowledge lists them.`,
+  );
+}
+
+export function openFolder({ open, withheld }: Shelf, reference: string): KnowledgeFolder {
+  if (lookUpFolder(withheld, reference)) throw new CrewcallError('FORBIDDEN', NOT_HERE);
+  return findFolder(open, reference);
+}
+
+/** Checks the folders that someone wants to attach to a run, for `RunOptions.folderIds`. */
+export function folderIdsOf(asker: Asker, references: string[] = []): string[] | undefined {
+  if (references.length === 0) return undefined;
+  const folders = foldersFor(asker);
+  return [...new Set(references.map((reference) => findFolder(folders, reference).id))];
+}
