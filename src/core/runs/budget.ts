@@ -7,6 +7,7 @@ import type { Asker } from '../access/eligibility.ts';
 import { CrewcallError } from '../errors.ts';
 import { formatMicros, toMicros } from '../money.ts';
 import type { Model } from '../ports/models.ts';
+import { DAILY_CAP_FIX, dailyCapOf } from '../schedules/daily-cap.ts';
 import type { RunEvent } from './events.ts';
 import { type Change, type Lease, together } from './lease.ts';
 import { monthOf } from './month.ts';
@@ -151,8 +152,9 @@ export class Budget {
   }
 
   async #limits(tx: Tx, { workspace, actor }: Asker, month: string): Promise<Limit[]> {
-    const { kind } = this.#lease.root;
+    const { root } = this.#lease;
     const totals = await this.#addToMonth(tx, month, 0, 0);
+    const daily = await dailyCapOf(tx, workspace, root);
     const limit = (whose: string, micros: number, total: MonthTotal, fix?: string): Limit => ({
       ...total,
       micros,
@@ -170,7 +172,8 @@ export class Budget {
       ...(actor.monthlyLimitUsd === null
         ? []
         : [limit('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, budgetFix)]),
-      kind === 'chat'
+      ...(daily ? [limit('the daily', daily.micros, daily, DAILY_CAP_FIX)] : []),
+      root.kind === 'chat'
         ? limit("a chat turn's", this.limitMicros, own, chatFix)
         : limit("this run's", this.limitMicros, own),
     ];

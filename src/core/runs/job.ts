@@ -1,6 +1,6 @@
-import { actorAt } from '../access/actor.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Core } from '../core.ts';
+import { actorOfRun } from '../schedules/owner.ts';
 import type { Budget } from './budget.ts';
 import type { Lease } from './lease.ts';
 
@@ -15,5 +15,5 @@ export interface Job {
 export async function currentAsker({ core, lease }: Job): Promise<Asker> {
   const { address } = lease.root.message;
   const workspace = await core.workspaces.get(lease.root.workspaceId);
-  return { workspace, address, actor: await actorAt(core, workspace, address) };
+  return { workspace, address, actor: await actorOfRun(core, workspace, lease.root) };
 }
