@@ -8,6 +8,7 @@ export const SUBCOMMANDS = new Map<string, [summary: string, load: () => Promise
   ['setup', ['Set up a model key, a monthly limit and a chat platform.', () => import('./commands/setup.ts')]],
   ['doctor', ['Check tokens, scopes, keys and models, and name each fix.', () => import('./commands/doctor.ts')]],
   ['serve', ['Start the server.', () => import('./commands/serve.ts')]],
+  ['worker', ['Work runs beside the servers, without taking requests.', () => import('./commands/worker.ts')]],
   ['chat', ['Talk to the agents in this terminal.', () => import('./commands/chat.ts')]],
   ['run', ['Work one request as a background run, and print its result.', () => import('./commands/run.ts')]],
   ['apply', ['Make the roster match a folder.', () => import('./commands/apply.ts')]],

@@ -39,8 +39,10 @@ export async function startBalancer(urls: () => string[]) {
 }
 
 interface ClusterOptions {
+  /** In place of Rhonda alone. */
   rosterFiles?: Record<string, string>;
-  env?: Record<string, string>;
+  /** Only one server, so that it has every run until the test starts others. */
+  startsAlone?: boolean;
   /** How far each server's, and then each worker's, clock is ahead. */
   clocksMs?: number[];
 }
@@ -55,11 +57,10 @@ export async function startCluster(context: TestContext, options: ClusterOptions
     REDIS_URL: redis.url,
     CREWCALL_SECRET: SECRET,
     CREWCALL_MAX_REQUESTS_PER_MINUTE: '10000',
-    ...options.env,
   };
   /** With a home of its own, as on another host. */
   const newEnvironment = () => environmentFor({ platforms: [chat], model, env: shared });
-  const roster = scratchFolder({ ...agentFiles([RHONDA]), ...options.rosterFiles });
+  const roster = scratchFolder(options.rosterFiles ?? agentFiles([RHONDA]));
   expect(await runCli(['apply', roster], { env: newEnvironment() })).toMatchObject({ code: 0 });
   const store = await closing(openStore(readConfig(shared)));
 
@@ -76,8 +77,8 @@ export async function startCluster(context: TestContext, options: ClusterOptions
   const startWorker = async (index: number) =>
     identified(await spawnCli(['worker'], { env: newEnvironment(), ...clock(index + 2) }));
   const [servers, workers] = await Promise.all([
-    Promise.all([0, 1].map(startServer)),
-    Promise.all([0, 1].map(startWorker)),
+    Promise.all((options.startsAlone ? [0] : [0, 1]).map(startServer)),
+    Promise.all((options.startsAlone ? [] : [0, 1]).map(startWorker)),
   ]);
   await chat.attach(await startBalancer(() => servers.map((server) => server.url)));
 

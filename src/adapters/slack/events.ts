@@ -1,4 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { textCard } from '../../core/ports/cards.ts';
+import type { IncomingMessage } from '../../core/ports/inbound.ts';
 import { showHome } from './answers.ts';
 import { addressOf, type Delivery, type Inbound, idSchema, isServed, parsePayload, viaOf } from './inbound.ts';
 import { isFromBot, isOwn, isSpoken, messageSchema, readMessage } from './message.ts';
@@ -23,6 +26,19 @@ const joinedSchema = z.object({
 });
 const personSchema = z.object({ channel: idSchema, user: idSchema });
 
+const NOT_STORED = textCard(
+  'I could not save your message just now. Slack offers it to me again for about five minutes; if I have not answered by then, please try again.',
+);
+/** Each redelivery fails alike, and its writer needs telling only once. */
+const told = new LRUCache<string, true>({ max: 1000 });
+
+function tellNotStored({ surface, log }: Inbound, { address, id, addressed }: IncomingMessage): void {
+  const key = `${address.channel} ${id}`;
+  if (!addressed || told.has(key)) return;
+  told.set(key, true);
+  surface.whisper(address, NOT_STORED).catch((error: unknown) => log.warn({ err: error }, 'Could not reach the asker'));
+}
+
 /** A mention arrives twice, as `app_mention` and as `message`, with the same `ts`. The intake keeps one. */
 async function takeMessage(inbound: Inbound, { event, is_ext_shared_channel }: Envelope): Promise<void> {
   const message = parsePayload(spokenSchema, event);
@@ -34,7 +50,11 @@ async function takeMessage(inbound: Inbound, { event, is_ext_shared_channel }: E
   const address = addressOf(inbound, user, { channel, thread: thread_ts ?? ts, via });
   inbound.directory.witness(address, is_ext_shared_channel);
   const { callsBot, ...content } = readMessage(message, inbound.bot);
-  await inbound.intake.message({ address, id: ts, addressed: callsBot || address.isDirect, ...content });
+  const incoming = { address, id: ts, addressed: callsBot || address.isDirect, ...content };
+  await inbound.intake.message(incoming).catch((error: unknown) => {
+    tellNotStored(inbound, incoming);
+    throw error;
+  });
 }
 
 async function store(inbound: Inbound, envelope: Envelope): Promise<void> {

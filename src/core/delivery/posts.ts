@@ -3,8 +3,9 @@ import type { PostRow } from '../../store/schema/runs.ts';
 import { fingerprint } from '../ids.ts';
 import type { Address } from '../ports/inbound.ts';
 import { type Content, type Streams, type Surface, SurfaceError, type SurfaceFailure } from '../ports/surface.ts';
-import type { Lease } from '../runs/lease.ts';
+import { Interrupted, type Lease } from '../runs/lease.ts';
 import { pause } from '../wait.ts';
+import { redraw, takeBack } from './late-send.ts';
 
 /** The platform's clock and ours may differ by this much. */
 const CLOCK_SKEW_MS = 5000;
@@ -183,6 +184,8 @@ export class Posts {
       await this.#save(post, await this.#send(method, () => send(this.#keyOf(post))));
       return post;
     } catch (error) {
+      const isLate = error instanceof Interrupted && method !== 'upload' && this.#lease.isStale(post.intendedAt);
+      if (isLate) await takeBack(this.#lease, this.#surface, post);
       if (error instanceof SurfaceError && error.kind === 'no_stream') this.canStream = false;
       if (error instanceof SurfaceError && error.kind !== 'unknown') await this.#forget(post);
       throw error;
@@ -196,6 +199,7 @@ export class Posts {
     send: (messageId: string) => Promise<void>,
   ): Promise<void> {
     await this.#lease.assertHeld();
+    const sentAt = Date.now();
     try {
       await this.#send(method, () => send(post.messageId ?? ''));
       post.sent = sent;
@@ -209,6 +213,11 @@ export class Posts {
       }
       throw error;
     }
+    if (!this.#lease.isStale(sentAt)) return;
+    await this.#lease.assertHeld().catch(async (error: unknown) => {
+      await redraw(this.#lease, post);
+      throw error;
+    });
   }
 
   async #adoptStray(post: Post): Promise<void> {

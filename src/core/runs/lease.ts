@@ -120,10 +120,15 @@ export class Lease {
     return this.#interruption;
   }
 
+  /** Whether the process may have been frozen, and the run taken over, while an answer was on its way. */
+  isStale(askedAt: number): boolean {
+    return Date.now() - askedAt > this.core.timings.deadAfterMs / 2;
+  }
+
   async assertHeld(): Promise<void> {
     const askedAt = Date.now();
     await this.#check();
-    if (this.#isStale(askedAt)) await this.#check();
+    if (this.isStale(askedAt)) await this.#check();
   }
 
   /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
@@ -141,7 +146,7 @@ export class Lease {
     for (;;) {
       try {
         const result = await this.core.store.write(fenced, this.#turns);
-        if (this.#isStale(askedAt)) await this.#check();
+        if (this.isStale(askedAt)) await this.#check();
         return result;
       } catch (error) {
         if (hasBegun) throw this.interrupt('The run could not be saved.', error);
@@ -179,11 +184,6 @@ export class Lease {
   /** Gives the run up unworked, so that it stays due. */
   async putBack(): Promise<void> {
     await this.write((tx) => releaseRun(tx, { ...this.root, wakes: 0 }));
-  }
-
-  /** Whether the process may have been frozen, and the run taken over, while an answer was on its way. */
-  #isStale(askedAt: number): boolean {
-    return Date.now() - askedAt > this.core.timings.deadAfterMs / 2;
   }
 
   async #check(): Promise<void> {

@@ -23,6 +23,13 @@ export async function deletePost(tx: Tx, { runId, slot }: PostRow): Promise<void
   await tx.delete(posts).where(and(eq(posts.runId, runId), eq(posts.slot, slot)));
 }
 
+export async function unsealPost(tx: Tx, { runId, slot }: PostRow): Promise<void> {
+  await tx
+    .update(posts)
+    .set({ shows: null })
+    .where(and(eq(posts.runId, runId), eq(posts.slot, slot)));
+}
+
 export async function postsOf(db: Db, runId: string): Promise<PostRow[]> {
   return db.select().from(posts).where(eq(posts.runId, runId));
 }
