@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { addPerson, gate, startApi } from './support.ts';
+import { calls, gate } from '../support/scene.ts';
+import { addPerson, startApi } from './support.ts';
 
 const RHONDA = { name: 'Rhonda', triggers: ['@rhonda', '/order'] };
 const agents = [RHONDA];
@@ -7,7 +8,7 @@ const waitSeconds = 20;
 
 describe('starting a run', () => {
   it('gives the id at once, and the run goes on through a restart', async () => {
-    const { until } = gate();
+    const { opened: until } = gate();
     const { crewcall, member, model } = await startApi(() => ({ text: 'x', hold: { after: 0, until } }), { agents });
     const { status, body } = await member.post('/api/runs', { request: '/order timber', budgetUsd: 3 });
     expect([status, body.status, body.agent]).toEqual([202, 'queued', 'Rhonda']);
@@ -97,6 +98,23 @@ describe('a chat turn', () => {
     expect(model.requests[1]?.text).toContain('When do the trusses ship?');
   });
 
+  it('waits for the agent that it is handed to', async () => {
+    const handoff = calls('handoff', { agent: 'Rhonda', note: 'About trusses.' });
+    const { member } = await startApi(({ text }) => (text.includes('About trusses.') ? { text: 'Friday.' } : handoff), {
+      agents,
+    });
+    const { body } = await member.post('/api/chat', { message: 'When do they ship?', waitSeconds });
+    expect(body).toMatchObject({ agent: 'Rhonda', result: 'Friday.' });
+  });
+
+  it('is told the files of an attached folder', async () => {
+    const rosterFiles = { 'knowledge/Prices/timber.md': 'Oak is 40 a plank.' };
+    const { member, model } = await startApi(undefined, { rosterFiles });
+    expect((await member.post('/api/chat', { message: 'Oak?', folders: ['Wages'] })).status).toBe(404);
+    await member.post('/api/chat', { message: 'Oak?', folders: ['Prices'], waitSeconds });
+    expect(`${model.requests[0]?.system} ${model.requests[0]?.text}`).toContain('timber.md');
+  });
+
   it('keeps to the model of an agent whose selector is off', async () => {
     const { member } = await startApi(undefined, { agents: [{ ...RHONDA, modelSelector: false }] });
     const { status, body } = await member.post('/api/chat', { message: '@rhonda status', model: 'claude-haiku-4-5' });
@@ -121,7 +139,7 @@ describe('a live run', () => {
   });
 
   it('is cancelled once', async () => {
-    const { until } = gate();
+    const { opened: until } = gate();
     const { member } = await startApi(() => ({ text: 'x', hold: { after: 0, until } }), { agents });
     const { id } = (await member.post('/api/runs', { request: '/order timber' })).body;
     expect((await member.post(`/api/runs/${id}/cancel`)).body.cancelled).toBe(id);

@@ -98,11 +98,3 @@ export async function startApi(script: Script = () => ({ text: 'Done.' }), optio
     member: await addPerson(crewcall, 'Bo', 'member'),
   };
 }
-
-/** A promise that the test resolves, for `hold`. */
-export function gate() {
-  let open = () => {};
-  const until = new Promise<void>((resolve) => (open = resolve));
-  onTestFinished(open);
-  return { until, open };
-}

@@ -34,6 +34,8 @@ export async function streamRun(call: Call, input: { id: string; after: number }
   // This is how a browser is told not to connect again.
   if (run.endedAt !== null && (await eventsAfter(store.db, run.id, afterId)).length === 0) return c.body(null, 204);
 
+  // Nobody would read the stream, so it would never end.
+  if (c.req.method === 'HEAD') return c.body(null);
   c.header('x-accel-buffering', 'no');
   return streamSSE(c, async (stream) => {
     const stop = new AbortController();

@@ -3,7 +3,7 @@ import { isFinal, type RunEvent } from '../../core/runs/events.ts';
 import { applyEvent, initialView, type RunView } from '../../core/runs/view.ts';
 import { pause } from '../../core/wait.ts';
 import { eventsAfter } from '../../store/queries/run-reports.ts';
-import { findRun } from '../../store/queries/runs.ts';
+import { findRun, otherRunsInSession } from '../../store/queries/runs.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
 import type { Call } from '../operation.ts';
 import { BEFORE_FIRST_EVENT, forOthers, isAsker, showsWords } from './shown.ts';
@@ -12,6 +12,8 @@ import { BEFORE_FIRST_EVENT, forOthers, isAsker, showsWords } from './shown.ts';
 const BURST_MS = 40;
 /** How often the run's worker, if it is in another process, is reminded to send its words here. */
 const WATCH_MS = 1000;
+/** Among how many later turns a handoff is looked for. */
+const LATER_TURNS = 100;
 
 export type RunUpdate =
   /** Stored events, up to and including the one numbered `id`. */
@@ -93,12 +95,15 @@ export async function* followRun(
   }
 }
 
-/** The run once it has ended or waits for a person, or as it stands when `stop` aborts. */
+/** The run once it has ended or waits for a person, or as it stands when `stop` aborts. A handoff is followed. */
 export async function untilSettled(core: Core, run: RunRow, stop: AbortSignal): Promise<RunRow> {
   let latest = run;
   for await (const _ of ticks(core, run.id, stop)) {
     latest = (await findRun(core.store.db, run.id)) ?? latest;
     if (isFinal(latest.status) || latest.status === 'waiting') break;
   }
-  return latest;
+  if (latest.kind !== 'chat' || latest.status !== 'completed') return latest;
+  const later = await otherRunsInSession(core.store.db, latest, latest.createdAt, LATER_TURNS);
+  const successor = later.find(({ options }) => options.handedOver?.runId === run.id);
+  return successor ? untilSettled(core, successor, stop) : latest;
 }

@@ -9,6 +9,7 @@ import { currentSession } from '../../core/chat/sessions.ts';
 import { startRun } from '../../core/chat/start.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/ids.ts';
+import { folderIdsOf } from '../../core/knowledge/access.ts';
 import type { FileRef, IncomingMessage } from '../../core/ports/inbound.ts';
 import type { RunKind } from '../../core/ports/queue.ts';
 import type { RunOptions } from '../../core/runs/setup.ts';
@@ -35,6 +36,7 @@ const requestShape = {
   model: z.string().trim().min(1).max(200).optional(),
   output: outputSchema.optional().describe("A JSON Schema for this reply, in place of the agent's."),
   files,
+  folders: z.array(z.string().max(200)).max(20).default([]).describe('Knowledge folders to attach, by name or id.'),
   sessionId: runIdSchema.optional().describe('Goes on in one of your sessions. By default a new one begins.'),
   idempotencyKey: z.string().min(1).max(200).optional().describe('The same key within a week gives the same run.'),
 };
@@ -99,11 +101,12 @@ async function repeatOf({ core, workspace }: Call, message: IncomingMessage, kin
 }
 
 /** Unlike a chat message, this is decided while the caller waits, so a refusal reaches them with its code. */
-async function begin(call: Call, request: Request, options: RunOptions): Promise<RunRow> {
+async function begin(call: Call, request: Request, chosen: RunOptions): Promise<RunRow> {
   const { core, workspace, actor } = call;
   const { kind, text, idempotencyKey, sessionId } = request;
   assertEligible(askerOf(call), kind);
   await assertSendable(call, text, request.files, request.field);
+  const options = { ...chosen, folderIds: folderIdsOf(askerOf(call), request.folders) };
   const id = fingerprint(`${actor.id}\n${idempotencyKey ?? call.message.id}`);
   const address = { ...call.message.address, thread: sessionId ? await threadOfOwnSession(call, sessionId) : id };
   const message = { address, id, text, files: request.files, addressed: true };

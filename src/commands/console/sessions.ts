@@ -18,7 +18,7 @@ const TITLE_CHARS = 80;
 
 export const sessionListSchema = z.strictObject({
   search: z.string().max(200).default('').describe('Words that the title holds.'),
-  before: runIdSchema.optional().describe('Lists those after this session: the `next` of the page before.'),
+  before: runIdSchema.optional().describe('The `next` of the page before.'),
   limit: z.int().min(1).max(100).default(30),
 });
 
@@ -35,12 +35,12 @@ export const sessionShareSchema = z.strictObject({
 export interface SessionSummary {
   id: string;
   title: string;
+  /** The rest is of the caller's latest run in it. */
   activeAt: string;
-  /** These four are of its latest run. */
   agent: string | null;
-  kind: RunKind | null;
-  status: RunStatus | null;
-  platform: Platform | null;
+  kind: RunKind;
+  status: RunStatus;
+  platform: Platform;
 }
 
 export interface SessionDetail {
@@ -65,24 +65,26 @@ export async function ownSessions(
   { search, before, limit }: z.output<typeof sessionListSchema>,
 ): Promise<{ items: SessionSummary[]; next: string | null }> {
   assertMeets(call, 'runs read');
-  const { db } = call.core.store;
-  const olderThan = before ? await findSession(db, before) : undefined;
-  if (before && olderThan?.workspaceId !== call.workspace.id) throw noSuchSession('before');
+  const olderThan = before ? (await visibleRun(call, before)).run : undefined;
   const words = search
     .normalize('NFC')
     .split(/[\s\p{Cc}]+/u)
     .filter(Boolean)
     .slice(0, SEARCH_WORDS);
   const owner = { workspaceId: call.workspace.id, personId: call.actor.id };
-  const found = await listSessions(db, { ...owner, words, olderThan, limit: limit + 1 });
-  const items = await Promise.all(
-    found.slice(0, limit).map(async ({ id, title, activeAt }) => {
-      const [latest] = await runsOfSession(db, id, 1);
-      const { agentName: agent = null, kind = null, status = null, platform = null } = latest ?? {};
-      return { id, title, activeAt: new Date(activeAt).toISOString(), agent, kind, status, platform };
-    }),
-  );
-  return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
+  const found = await listSessions(call.core.store, { ...owner, words, olderThan, limit: limit + 1 });
+  return {
+    items: found.slice(0, limit).map(({ sessionId, title, createdAt, agentName, kind, status, platform }) => ({
+      id: sessionId,
+      title,
+      activeAt: new Date(createdAt).toISOString(),
+      agent: agentName,
+      kind,
+      status,
+      platform,
+    })),
+    next: (found.length > limit && found[limit - 1]?.id) || null,
+  };
 }
 
 async function readable(call: Call, runs: RunRow[]): Promise<RunRow[]> {

@@ -89,7 +89,8 @@ const revoke = defineOperation({
   line: { words: ['id'] },
   async handle(call, { id }) {
     const token = (await tokensOf(call, call.actor.grants.settings)).find((one) => one.id === id);
-    if (!token) throw new CrewcallError('NOT_FOUND', 'You have no token with that id. /crew token list shows them.');
+    if (!token)
+      throw new CrewcallError('NOT_FOUND', 'There is no token of yours with that id. /crew token list shows them.');
     await call.core.store.write(async (tx) => {
       await deleteCredential(tx, id);
       await recordActivity(tx, call.workspace.id, call.author, `revoked the token ${token.name} of ${token.owner}`);

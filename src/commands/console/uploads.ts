@@ -4,20 +4,26 @@ import { CrewcallError } from '../../core/errors.ts';
 import { getBlob, putBlob } from '../../core/files/blobs.ts';
 import type { Address, FileRef } from '../../core/ports/inbound.ts';
 import { accountsOf } from '../../store/queries/people.ts';
-import { findUpload, forgetUploadedFiles, insertUpload } from '../../store/queries/uploads.ts';
+import { bytesUploadedSince, findUpload, forgetUploadedFiles, insertUpload } from '../../store/queries/uploads.ts';
 import type { UploadRow } from '../../store/schema/auth.ts';
 import { assertMeets, type Call, meets } from '../operation.ts';
 import { siteUrlOf } from './credentials.ts';
-import { TooLarge } from './limits.ts';
+import { TooFrequent, TooLarge } from './limits.ts';
 
 export const AVATAR_BYTES = 2_000_000;
 
 /** A run keeps its own copy of what it has read. */
 const KEEP_FILES_MS = 7 * 86_400_000;
+const HOUR_MS = 3_600_000;
 /** What every chat platform shows. Not SVG, which can hold scripts. */
 const AVATAR_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif']);
 
 async function keep({ core, workspace, actor }: Call, kind: UploadRow['kind'], bytes: Uint8Array): Promise<string> {
+  // As much as two full messages hold, so that one person's runaway script does not fill the disk.
+  const hourlyBytes = 2 * core.limits.filesPerMessage * core.limits.fileBytes;
+  if ((await bytesUploadedSince(core.store.db, actor.id, Date.now() - HOUR_MS)) + bytes.length > hourlyBytes) {
+    throw new TooFrequent(`You have reached the limit of ${hourlyBytes / 1_000_000} MB of uploads an hour. Try later.`);
+  }
   const place = { id: `u_${randomBytes(16).toString('hex')}`, workspaceId: workspace.id };
   const content = { blobId: await putBlob(core.store, place, bytes), sizeBytes: bytes.length };
   await core.store.write(async (tx) => {

@@ -1,3 +1,4 @@
+import { updateAccount } from '../../store/queries/admin.ts';
 import { accountsOf, savePerson } from '../../store/queries/people.ts';
 import type { PersonRow } from '../../store/schema/workspaces.ts';
 import { welcomeFirstAdmin } from '../chat/greetings.ts';
@@ -61,7 +62,7 @@ export async function actorAt(core: Core, workspace: Workspace, address: Address
 }
 
 async function refreshProfile(core: Core, workspace: Workspace, address: Address): Promise<void> {
-  const { name, standing } = await surfaceOf(core, address.platform).profile(address);
+  const { name, standing, hasLeft } = await surfaceOf(core, address.platform).profile(address);
   const id = accountIdOf(address);
   // Anyone can make a Discord server, so managing one says nothing of a person's place on the other platforms.
   const isOutranked = standing === 'admin' && address.platform === 'discord' && workspace.platforms.size > 1;
@@ -76,6 +77,8 @@ async function refreshProfile(core: Core, workspace: Workspace, address: Address
       address,
       checkedAt: Date.now(),
     });
+    // Chat shuts a leaver out by itself, but their tokens and schedules would live on.
+    if (hasLeft) await updateAccount(tx, workspace.id, id, { role: null });
     if (standing === 'admin' && !isOutranked) await welcomeFirstAdmin(core, tx, workspace, address);
   });
 }

@@ -41,6 +41,8 @@ export interface Profile {
   name: string;
   /** What the platform says of the person. It decides their role until an admin sets one. */
   standing: 'admin' | 'member' | 'guest';
+  /** The account has been closed or removed, so it loses any role that an admin gave it. */
+  hasLeft?: boolean;
 }
 
 export interface IncomingMessage {

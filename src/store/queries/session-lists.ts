@@ -1,64 +1,94 @@
-import { and, count, desc, eq, exists, inArray, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
-import { type SessionRow, sessions } from '../schema/inbox.ts';
+import { and, desc, eq, gt, gte, inArray, isNull, lt, notExists, or, type SQL, sql } from 'drizzle-orm';
+import { alias, type PgColumn } from 'drizzle-orm/pg-core';
+import { sessions } from '../schema/inbox.ts';
 import { type RunRow, runs } from '../schema/runs.ts';
-import type { Db, Tx } from '../store.ts';
+import type { Db, Store, Tx } from '../store.ts';
 
-/** Up to this many runs, it is quicker to start from the person's runs than from the workspace's sessions. */
-const FEW_RUNS = 3000;
+/** A search goes through this many of a person's runs one by one. Past them, it is quicker to scan all titles. */
+const RECENT_RUNS = 1000;
 
 export interface SessionFilter {
   workspaceId: string;
   personId: string;
   /** Each must be in the title. */
   words: string[];
-  /** Only those that come after this one in the list. */
-  olderThan?: Pick<SessionRow, 'id' | 'activeAt'>;
+  /** Only those that come after this run's session in the list. */
+  olderThan?: Pick<RunRow, 'id' | 'createdAt'>;
   limit: number;
 }
 
-/** SQLite folds the case of ASCII only, so other letters are tried in the three ways that people write a word. */
-function titleHas(word: string): SQL | undefined {
+/** A session, with the person's latest run in it. */
+export type ListedSession = Pick<
+  RunRow,
+  'id' | 'sessionId' | 'agentName' | 'kind' | 'status' | 'platform' | 'createdAt'
+> & {
+  title: string;
+};
+
+const later = alias(runs, 'later');
+
+/** The same text, in a form that keeps the database from choosing this column's index as its way in. */
+const unindexed = (column: PgColumn): SQL => sql`(${column} || '')`;
+
+/** SQLite ignores the case of ASCII only, so there other letters are tried in the ways that people write a word. */
+function titleHas({ dialect }: Store, word: string): SQL | undefined {
+  const patternOf = (text: string): string => `%${text.replace(/[!%_]/g, '!$&')}%`;
+  if (dialect === 'postgres') return sql`${sessions.title} ilike ${patternOf(word)} escape '!'`;
   const lower = word.toLowerCase();
-  const spellings = /^\p{ASCII}*$/u.test(word)
-    ? [lower]
-    : [word, lower, lower.replace(/^./u, (first) => first.toUpperCase()), word.toUpperCase()];
-  return or(
-    ...[...new Set(spellings)].map((spelling) => {
-      const pattern = `%${spelling.replace(/[!%_]/g, '!$&')}%`;
-      return sql`lower(${sessions.title}) like lower(${pattern}) escape '!'`;
-    }),
-  );
+  const spellings = [word, lower, lower.replace(/^./u, (first) => first.toUpperCase()), word.toUpperCase()];
+  const distinct = new Set(spellings.map((one) => one.replace(/[A-Z]/g, (letter) => letter.toLowerCase())));
+  return or(...[...distinct].map((one) => sql`${sessions.title} like ${patternOf(one)} escape '!'`));
 }
 
-async function hasFewRuns(db: Db, personId: string): Promise<boolean> {
-  const some = db.select({ at: runs.createdAt }).from(runs).where(eq(runs.personId, personId)).limit(FEW_RUNS);
-  const [found] = await db.select({ total: count() }).from(some.as('some_runs'));
-  return (found?.total ?? 0) < FEW_RUNS;
-}
-
-/** The sessions in which a person has asked something, the latest first. */
-export async function listSessions(db: Db, filter: SessionFilter): Promise<SessionRow[]> {
+function latestRunsWhere(db: Db, filter: SessionFilter, ...conditions: (SQL | undefined)[]): Promise<ListedSession[]> {
+  const { id, sessionId, agentName, kind, status, platform, createdAt } = runs;
   const { workspaceId, personId, olderThan: last } = filter;
-  const asked = (...conditions: SQL[]) =>
-    db
-      .select({ sessionId: runs.sessionId })
-      .from(runs)
-      .where(and(sql`${runs.automationId} || '' is null`, ...conditions));
-  // The concatenations keep a column from being chosen as the way into the table.
-  const isTheirs = (await hasFewRuns(db, personId))
-    ? inArray(sessions.id, asked(eq(runs.personId, personId), sql`${runs.workspaceId} || '' = ${workspaceId}`))
-    : and(
-        eq(sessions.workspaceId, workspaceId),
-        exists(asked(eq(runs.sessionId, sessions.id), sql`${runs.personId} || '' = ${personId}`)),
-      );
-  const { activeAt, id } = sessions;
-  const isOlder = last && or(lt(activeAt, last.activeAt), and(eq(activeAt, last.activeAt), lt(id, last.id)));
+  const newer = db
+    .select({ id: later.id })
+    .from(later)
+    .where(
+      and(
+        eq(later.sessionId, sessionId),
+        gt(later.createdAt, createdAt),
+        eq(unindexed(later.personId), personId),
+        isNull(unindexed(later.parentId)),
+      ),
+    );
   return db
-    .select()
-    .from(sessions)
-    .where(and(...filter.words.map(titleHas), isOlder, isTheirs))
-    .orderBy(desc(activeAt), desc(id))
+    .select({ id, sessionId, agentName, kind, status, platform, createdAt, title: sessions.title })
+    .from(runs)
+    .innerJoin(sessions, eq(sessions.id, sessionId))
+    .where(
+      and(
+        ...conditions,
+        eq(unindexed(runs.workspaceId), workspaceId),
+        isNull(unindexed(runs.parentId)),
+        isNull(unindexed(runs.automationId)),
+        last && and(lt(createdAt, last.createdAt + 1), or(lt(createdAt, last.createdAt), lt(id, last.id))),
+        notExists(newer),
+      ),
+    )
+    .orderBy(desc(createdAt), desc(id))
     .limit(filter.limit);
+}
+
+/** The sessions in which a person has asked something, by when they last did. */
+export async function listSessions(store: Store, filter: SessionFilter): Promise<ListedSession[]> {
+  const { db } = store;
+  const isTheirs = eq(runs.personId, filter.personId);
+  if (filter.words.length === 0) return latestRunsWhere(db, filter, isTheirs);
+
+  const matches = and(...filter.words.map((word) => titleHas(store, word)));
+  const times = db.select({ at: runs.createdAt }).from(runs).where(isTheirs).orderBy(desc(runs.createdAt));
+  const [edge] = await times.limit(1).offset(RECENT_RUNS);
+  const recent = await latestRunsWhere(db, filter, isTheirs, edge && gte(runs.createdAt, edge.at), matches);
+  if (!edge || recent.length === filter.limit) return recent;
+
+  const titled = db
+    .select({ id: sessions.id })
+    .from(sessions)
+    .where(and(eq(sessions.workspaceId, filter.workspaceId), matches));
+  return latestRunsWhere(db, filter, inArray(runs.sessionId, titled), eq(unindexed(runs.personId), filter.personId));
 }
 
 /** A session's latest runs, newest first, without delegates. */

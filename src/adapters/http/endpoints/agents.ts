@@ -1,20 +1,16 @@
 import { z } from 'zod';
-import { agentSchema, findAgent, maySee, visibleAgents } from '../../../commands/agents/find.ts';
+import { agentSchema, findAgent, visibleAgents } from '../../../commands/agents/find.ts';
 import { change, type Saved, savedOf } from '../../../commands/agents/saved.ts';
+import { asSeenBy } from '../../../commands/agents/show.ts';
 import { AVATAR_BYTES, uploadAvatar } from '../../../commands/console/uploads.ts';
 import { askerOf, type Call } from '../../../commands/operation.ts';
 import { refusalFor } from '../../../core/access/eligibility.ts';
-import {
-  type Agent,
-  type AgentDefinition,
-  agentDefinitionSchema,
-  definitionOf,
-} from '../../../core/agents/definition.ts';
+import { type Agent, type AgentDefinition, agentDefinitionSchema } from '../../../core/agents/definition.ts';
 import { archiveAgents, createAgent } from '../../../core/agents/save.ts';
 import { HEAD_AGENT } from '../../../core/agents/system-agents.ts';
 import { TEMPLATES } from '../../../core/agents/templates.ts';
 import type { Fields } from '../../../core/agents/typed-input.ts';
-import { clip, fold } from '../../../core/text.ts';
+import { clip } from '../../../core/text.ts';
 import { defineEndpoint, type Endpoint, noInput } from '../endpoint.ts';
 import { readBytes } from '../input.ts';
 
@@ -45,16 +41,6 @@ const READ_ONLY = new Set(
 
 const editable = (given: Fields): Fields =>
   Object.fromEntries(Object.entries(given).filter(([key]) => !READ_ONLY.has(key)));
-
-function asSeenBy(call: Call, agent: Agent): AgentDefinition {
-  const { skills, roster } = call.workspace;
-  const isSeen = (found: Parameters<typeof maySee>[1] | undefined): boolean => !found || maySee(call, found);
-  return {
-    ...definitionOf(agent),
-    skills: agent.skills.filter(({ name }) => isSeen(skills.get(fold(name)))),
-    subagents: agent.subagents.filter((subagent) => typeof subagent !== 'string' || isSeen(roster.byName(subagent))),
-  };
-}
 
 function jsonOf(call: Call, agent: Agent): AgentJson {
   const { id, version, isSystem, updatedBy, updatedByAi } = agent;

@@ -11,7 +11,7 @@ import { withWhispers } from '../surface.ts';
 const MAX_PAGES = 100;
 
 /** Revoking a token must be the end of it, so no token makes another way in. */
-const FOR_BROWSERS_ONLY = new Set(['token', 'console']);
+const FOR_BROWSERS_ONLY = new Set(['token', 'console', 'link']);
 
 /** Readable paths, beside the one that every operation has. */
 const REST_PATHS: [method: Method, path: string, operation: string][] = [
@@ -66,7 +66,7 @@ function endpointOf(method: Method, path: string, operation: Operation): Endpoin
     input: 'page' in input.shape ? input.safeExtend({ pages: pagesSchema }) : input,
     async handle(call, _input, c, { pages = 1, ...given }) {
       if (FOR_BROWSERS_ONLY.has(name) && bearerOf(c)) {
-        throw new CrewcallError('FORBIDDEN', 'A token cannot make a token or a sign-in link. Use the console.');
+        throw new CrewcallError('FORBIDDEN', 'A token cannot make another way to sign in. Use the console.');
       }
       const work = (): Promise<object> => joinPages(call, operation, given, Number(pages));
       const { result, cards } = await withWhispers(call.message.address, work);
