@@ -2,6 +2,7 @@ import { updateRun } from '../../store/queries/runs.ts';
 import { isOutage } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
+import { sourcesNote } from '../knowledge/sources.ts';
 import { countOutcome } from '../schedules/outcome.ts';
 import { AgentRun } from './agent-run.ts';
 import { begin } from './begin.ts';
@@ -47,7 +48,10 @@ async function work(job: Job): Promise<Change> {
   if (!(begun instanceof AgentRun))
     return together(begun, await end(lease, { status: 'completed', result: begun.result }));
   const outcome = await drive(begun);
-  if (outcome.status === 'done') return end(lease, { status: 'completed', result: outcome.result });
+  if (outcome.status === 'done') {
+    const sources = await sourcesNote(job, begun.row.agentId, outcome.result);
+    return together(sources, await end(lease, { status: 'completed', result: outcome.result }));
+  }
   return {
     events: [{ type: 'suspended' }],
     save: (tx) => updateRun(tx, lease.root.id, { status: 'waiting', wakeAt: outcome.until }),

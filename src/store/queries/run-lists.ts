@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, isNull, lt, ne, or } from 'drizzle-orm';
+import { and, desc, eq, isNotNull, isNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
 import { type RunRow, runs } from '../schema/runs.ts';
 import type { Db, Tx } from '../store.ts';
 
@@ -18,25 +18,36 @@ export interface RunFilter {
 
 const BY_ORIGIN = { people: isNull(runs.automationId), automations: isNotNull(runs.automationId), any: undefined };
 
+/** How many later starts a run's end is looked for behind. Ends have no index. */
+const OVERTAKING_RUNS = 500;
+
+const newestFirst = (a: RunRow, b: RunRow): number => b.createdAt - a.createdAt || (a.id < b.id ? 1 : -1);
+
 /** Newest first, without delegates. */
 export async function listRuns(db: Db, workspaceId: string, filter: RunFilter): Promise<RunRow[]> {
-  const { personId, olderThan: last, origin = filter.onlyUnfinished ? 'any' : 'people' } = filter;
-  return db
-    .select()
-    .from(runs)
-    .where(
-      and(
-        eq(runs.workspaceId, workspaceId),
-        isNull(runs.parentId),
-        personId ? or(eq(runs.personId, personId), filter.withShared ? eq(runs.isShared, true) : undefined) : undefined,
-        filter.withChats ? undefined : ne(runs.kind, 'chat'),
-        filter.onlyUnfinished ? isNull(runs.endedAt) : undefined,
-        BY_ORIGIN[origin],
-        last && or(lt(runs.createdAt, last.createdAt), and(eq(runs.createdAt, last.createdAt), lt(runs.id, last.id))),
-      ),
-    )
-    .orderBy(desc(runs.createdAt), desc(runs.id))
-    .limit(filter.limit);
+  const { personId, olderThan: last, origin = filter.onlyUnfinished ? 'any' : 'people', limit } = filter;
+  const select = (...whose: (SQL | undefined)[]) =>
+    db
+      .select()
+      .from(runs)
+      .where(
+        and(
+          ...whose,
+          isNull(runs.parentId),
+          filter.withChats ? undefined : ne(runs.kind, 'chat'),
+          filter.onlyUnfinished ? isNull(runs.endedAt) : undefined,
+          BY_ORIGIN[origin],
+          last && or(lt(runs.createdAt, last.createdAt), and(eq(runs.createdAt, last.createdAt), lt(runs.id, last.id))),
+        ),
+      )
+      .orderBy(desc(runs.createdAt), desc(runs.id))
+      .limit(limit);
+  const own = await select(eq(runs.workspaceId, workspaceId), personId ? eq(runs.personId, personId) : undefined);
+  if (!personId || !filter.withShared) return own;
+  // An OR would read every run. So would the workspace's index, which the expression keeps from being chosen.
+  const inWorkspace = sql`${runs.workspaceId} || '' = ${workspaceId}`;
+  const shared = await select(eq(runs.isShared, true), inWorkspace, ne(runs.personId, personId));
+  return [...own, ...shared].sort(newestFirst).slice(0, limit);
 }
 
 export type RunMilestone = Pick<RunRow, 'id' | 'personName' | 'agentName' | 'status' | 'costMicros'> & {
@@ -51,12 +62,13 @@ export async function latestMilestones(
   limit: number,
 ): Promise<RunMilestone[]> {
   const { id, personName, agentName, status, costMicros, [milestone]: at } = runs;
-  return db
+  const latest = await db
     .select({ id, personName, agentName, status, costMicros, at })
     .from(runs)
     .where(and(eq(runs.workspaceId, workspaceId), isNull(runs.parentId), ne(runs.kind, 'chat'), isNotNull(at)))
-    .orderBy(desc(at), desc(id))
-    .limit(limit);
+    .orderBy(desc(runs.createdAt), desc(id))
+    .limit(milestone === 'endedAt' ? limit + OVERTAKING_RUNS : limit);
+  return latest.sort((a, b) => (b.at ?? 0) - (a.at ?? 0)).slice(0, limit);
 }
 
 export async function setShared(tx: Tx, id: string, isShared: boolean): Promise<void> {
