@@ -64,8 +64,9 @@ export async function loadConnections({ slack, teams, discord }: Config, log: Lo
   return connections.filter((connection) => connection !== undefined);
 }
 
-export async function openStore({ databaseUrl, home }: Config): Promise<Store> {
-  return databaseUrl ? (await import('./store/postgres.ts')).openPostgres(databaseUrl) : openSqlite(databasePath(home));
+export async function openStore({ databaseUrl, home }: Config, processId?: string): Promise<Store> {
+  if (!databaseUrl) return openSqlite(databasePath(home));
+  return (await import('./store/postgres.ts')).openPostgres(databaseUrl, processId);
 }
 
 const isConfigured = ({ slack, teams, discord, keys, baseUrls }: Config): boolean =>
@@ -75,14 +76,15 @@ const isConfigured = ({ slack, teams, discord, keys, baseUrls }: Config): boolea
 export async function openApp(config: Config, options: AppOptions = {}): Promise<App> {
   const log = options.log ?? createLog(config.logLevel);
   const secrets = new Secrets(openHome(config));
-  const store = await openStore(config);
+  const processId = newId('p');
+  const store = await openStore(config, processId);
   await store.write((tx) => createWorkspace(tx, DEFAULT_WORKSPACE));
   const signals: Signals = new EventEmitter();
   signals.setMaxListeners(0);
   const isDemo = !isConfigured(config) && !(await hasBeenSetUp(store.db));
   const models = createModels({ baseUrls: config.baseUrls, log });
   const core: Core = {
-    processId: newId('p'),
+    processId,
     store,
     workspaces: new Workspaces({ store, secrets, signals, operatorKeys: config.keys }),
     models: isDemo ? demoUntilKeyed(createDemoModels(), models) : models,
@@ -111,7 +113,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
       const connections = await loadConnections(config, log);
       for (const { platform, surface } of connections) core.surfaces.set(platform, surface);
       if (config.redisUrl) core.queue = await (await import('./queue/redis.ts')).joinRedis(core, config.redisUrl);
-      log.info({ processId: core.processId, database: store.dialect }, 'Taking work');
+      log.info({ processId, database: store.dialect }, 'Taking work');
       return connections.map((connection) => (connection.isExclusive ? heldByOne(core, connection) : connection));
     },
     databaseTrouble: () => sweeper.heartbeat.trouble,

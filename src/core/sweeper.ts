@@ -1,6 +1,5 @@
-import { dropTerminalRows, forgetHandled } from '../store/queries/inbox.ts';
-import { allProcesses, deleteProcess, type ProcessRow } from '../store/queries/processes.ts';
-import { cancelPinned, dueRuns, wakeExpired } from '../store/queries/runs.ts';
+import { forgetHandled } from '../store/queries/inbox.ts';
+import { dueRuns, wakeExpired } from '../store/queries/runs.ts';
 import type { Dispatcher } from './chat/dispatcher.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -35,13 +34,14 @@ export class Sweeper {
     this.#running = Promise.all([this.#repeat(() => this.heartbeat.beat()), this.#repeat(() => this.#sweep())]);
   }
 
-  /** Leaves at once, so that other processes need not wait for this one to seem dead. */
   async stop(): Promise<void> {
     this.#stopped.abort();
     await this.#running;
-    await this.#bury({ id: this.#core.processId, seenAt: Number.MAX_SAFE_INTEGER }).catch((error: unknown) =>
-      this.#core.log.warn({ err: error }, 'Could not sign off; the others will notice in a few seconds'),
-    );
+    await this.heartbeat
+      .signOff()
+      .catch((error: unknown) =>
+        this.#core.log.warn({ err: error }, 'Could not sign off; the others will notice in a few seconds'),
+      );
   }
 
   async #repeat(step: () => Promise<void>): Promise<void> {
@@ -70,22 +70,10 @@ export class Sweeper {
     const { store, workspaces } = this.#core;
     if (this.heartbeat.trouble) return;
     await this.#passTime();
-    const living = new Set<string>();
-    for (const other of await allProcesses(store.db)) {
-      if (this.heartbeat.isAlive(other)) living.add(other.id);
-      else await this.#bury(other);
-    }
+    const { living } = this.heartbeat;
     for (const run of await dueRuns(store.db)) this.#worker.check(run, living);
     await this.#dispatcher.adopt(living);
     await workspaces.poll();
     await tickSchedules(this.#core, Date.now());
-  }
-
-  #bury(dead: ProcessRow): Promise<void> {
-    return this.#core.store.write(async (tx) => {
-      if (!(await deleteProcess(tx, dead))) return;
-      await cancelPinned(tx, dead.id);
-      await dropTerminalRows(tx, dead.id);
-    });
   }
 }

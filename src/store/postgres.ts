@@ -42,13 +42,20 @@ class PostgresStore implements Store {
   readonly dialect = 'postgres';
   readonly db: PgRemoteDatabase;
   readonly #pool: pg.Pool;
+  readonly #begin: string;
   // The pool's own line has a timeout, and under load a query should wait rather than fail.
   readonly #reads = new PQueue({ concurrency: CONNECTIONS.reads });
   readonly #writes = new PQueue({ concurrency: CONNECTIONS.writes });
   readonly #lastByLock = new Map<string, Promise<unknown>>();
   readonly #handles = new WeakMap<pg.PoolClient, Tx>();
 
-  constructor(settings: pg.ClientConfig) {
+  constructor(settings: pg.ClientConfig, writerName: string) {
+    // Settings of the transaction, not of the connection, which a pooler may share out.
+    this.#begin = [
+      'begin isolation level read committed',
+      `set local idle_in_transaction_session_timeout = ${SILENCE_MS}`,
+      `set local application_name = ${pg.escapeLiteral(writerName)}`,
+    ].join('; ');
     const max = CONNECTIONS.reads + CONNECTIONS.writes + CONNECTIONS.urgent;
     this.#pool = new pg.Pool({ ...settings, max, query_timeout: QUERY_TIMEOUT_MS });
     // A lost connection also fails its next query, which is where it is dealt with.
@@ -79,9 +86,8 @@ class PostgresStore implements Store {
     const query = queryOn(client);
     const tx = this.#handles.get(client) ?? drizzle(query);
     this.#handles.set(client, tx);
-    const begin = `begin isolation level read committed; set local idle_in_transaction_session_timeout = ${SILENCE_MS}`;
     try {
-      await query(lock === undefined ? begin : `${begin}; ${takeLock(lock)}`);
+      await query(lock === undefined ? this.#begin : `${this.#begin}; ${takeLock(lock)}`);
       const result = await work(tx);
       const { command } = await client.query('commit').catch(asOutage);
       if (command !== 'COMMIT') throw new Error('The write was undone, because one of its queries failed.');
@@ -116,8 +122,8 @@ async function migrate(settings: pg.ClientConfig): Promise<void> {
   }
 }
 
-/** Opens the database at `url`, creating or upgrading its tables as needed. */
-export async function openPostgres(url: string): Promise<Store> {
+/** Opens the database at `url`, creating or upgrading its tables as needed. Its writes go by `writerName` there. */
+export async function openPostgres(url: string, writerName = 'crewcall'): Promise<Store> {
   const settings = {
     connectionString: url,
     application_name: 'crewcall',
@@ -126,5 +132,5 @@ export async function openPostgres(url: string): Promise<Store> {
     types,
   };
   await migrate(settings);
-  return new PostgresStore(settings);
+  return new PostgresStore(settings, writerName);
 }

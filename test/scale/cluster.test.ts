@@ -32,19 +32,15 @@ describe('two servers and two workers under load lose and repeat nothing', { tim
     await cluster.underLoad(async (more) => {
       const { worker: killed, goOn } = await catchWorkerBusy(cluster);
       await killed.kill('SIGKILL');
-      const t0 = Date.now();
       goOn();
       await untilTakenOver(cluster, killed);
-      console.log('MEASURE kill', Date.now() - t0);
       await more(4);
 
       const busy = await catchWorkerBusy(cluster);
       busy.goOn();
       await sleep(30);
       busy.worker.child.kill('SIGSTOP');
-      const t1 = Date.now();
       await untilTakenOver(cluster, busy.worker);
-      console.log('MEASURE stop', Date.now() - t1);
       await more(4);
       busy.worker.child.kill('SIGCONT');
       await expect.poll(busy.worker.output, PATIENCE).toContain('Let go of a run');
@@ -79,14 +75,13 @@ describe('two servers and two workers under load lose and repeat nothing', { tim
   it('through a rolling restart', async (context) => {
     const cluster = await startCluster(context);
     const { servers, workers } = cluster;
-    const runs = await cluster.underLoad(async () => {
+    await cluster.underLoad(async () => {
       for (const index of [0, 1]) {
         const exits = await Promise.all([servers[index].kill('SIGTERM'), workers[index].kill('SIGTERM')]);
         expect(exits).toMatchObject([{ code: 0 }, { code: 0 }]);
         [servers[index], workers[index]] = await Promise.all([cluster.startServer(index), cluster.startWorker(index)]);
       }
     });
-    console.log('MEASURE unknown', runs.filter((run) => run.unknownMicros > 0).length, runs.length);
   });
 });
 

@@ -1,11 +1,16 @@
 import { describe, expect, it } from 'vitest';
+import { openStore } from '../../src/app.ts';
 import { Pacers } from '../../src/core/delivery/pacer.ts';
 import type { RunView } from '../../src/core/runs/view.ts';
+import { readAdapterState, saveAdapterState } from '../../src/store/queries/workspaces.ts';
+import { processes } from '../../src/store/schema/runs.ts';
 import { startDiscord } from '../stand-ins/discord.ts';
-import { startCrewcall } from '../support/crewcall.ts';
+import { closing, startCrewcall } from '../support/crewcall.ts';
+import { sendJson, serveLoopback } from '../support/loopback.ts';
 import type { Script } from '../support/model-script.ts';
 import { calls, gate, PLATFORMS, startScene, textOf, textsOf } from '../support/scene.ts';
 import { needs, startRedis } from '../support/services.ts';
+import { approvalFor, callsOnce, rosterWith } from '../tools/support.ts';
 
 const SCALED = { database: 'postgres', queue: 'bullmq' } as const;
 /** With no sweep to fall back on, only Redis can carry the news. */
@@ -51,6 +56,44 @@ describe('across processes', () => {
     expect(await settled(1)).toMatchObject([{ status: 'completed' }]);
     expect(model.requests[1].last).toContain('include hinges');
     expect(model.requests[2].last).toContain('pine');
+  });
+
+  it('takes an approval from another process than the one that asked for it', async (context) => {
+    needs(context, SCALED);
+    let orders = 0;
+    const shop = await closing(serveLoopback((_request, response) => sendJson(response, 200, { order: ++orders })));
+    const roster = rosterWith({}, { order: { description: 'Places an order.', method: 'POST', url: shop.url } });
+    const { chat, crewcall, settled } = await startScene('slack', callsOnce('order'), { ...roster, stack: SCALED });
+    const thread = await chat.say('#Procurer doors');
+    const card = await approvalFor(chat);
+    await startCrewcall({ platforms: [chat], env: crewcall.env });
+    await chat.click('Ada', card, 'Approve');
+    await expect.poll(() => textOf(thread)).toContain('Result:');
+    expect(await settled(1)).toMatchObject([{ status: 'completed' }]);
+    expect(orders).toBe(1);
+  });
+
+  it('ends the writes of a process that has gone silent, however many wait for one lock', async (context) => {
+    needs(context, SCALED);
+    const crewcall = await startCrewcall({ stack: SCALED });
+    const silent = await closing(openStore(crewcall.app.config, 'p_silent'));
+    const thaw = gate();
+    let begun = 0;
+    const writes = Array.from({ length: 6 }, () =>
+      silent.write(async (tx) => {
+        begun++;
+        await saveAdapterState(tx, 'key', 'silent');
+        await thaw.opened;
+      }),
+    );
+    const outcomes = Promise.allSettled(writes);
+    await expect.poll(() => begun).toBe(6);
+    const { store } = crewcall.core;
+    await store.write((tx) => tx.insert(processes).values({ id: 'p_silent', seenAt: 0 }));
+    await expect.poll(() => crewcall.logged.map((line) => line.deadProcessId)).toContain('p_silent');
+    thaw.open();
+    expect((await outcomes).map(({ status }) => status)).toEqual(Array(6).fill('rejected'));
+    expect(await readAdapterState(store.db, 'key')).toBeUndefined();
   });
 
   it('sends live text to a process that watches the run, and news of a changed roster', async (context) => {

@@ -131,6 +131,17 @@ export class Lease {
     if (this.isStale(askedAt)) await this.#check();
   }
 
+  /** For a read that stands between a result and its commit, and so is worth repeating until an outage ends. */
+  async read<Result>(query: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      try {
+        return await query();
+      } catch (error) {
+        await this.#waitOut(error);
+      }
+    }
+  }
+
   /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
   async write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const askedAt = Date.now();
@@ -187,12 +198,9 @@ export class Lease {
   }
 
   async #check(): Promise<void> {
-    for (;;) {
-      if (this.#interruption) throw this.#interruption;
-      const isHeld = await isStillHeld(this.core.store.db, this.root).catch((error: unknown) => this.#waitOut(error));
-      if (isHeld) return;
-      if (isHeld === false) this.interrupt('Another worker has the run.');
-    }
+    if (this.#interruption) throw this.#interruption;
+    const isHeld = await this.read(() => isStillHeld(this.core.store.db, this.root));
+    if (!isHeld) throw this.interrupt('Another worker has the run.');
   }
 
   /** Keeps the hold through an outage, and with it any result that has been paid for but is not saved yet. */

@@ -53,7 +53,14 @@ const selectAhead = prepared((db: Db) =>
   db
     .select({ key: inbox.key })
     .from(inbox)
-    .where(and(isOpen, eq(inbox.conversation, given.conversation), lt(inbox.receivedAt, given.receivedAt)))
+    .where(
+      and(
+        isOpen,
+        eq(inbox.conversation, given.conversation),
+        eq(inbox.platform, given.platform),
+        lt(inbox.receivedAt, given.receivedAt),
+      ),
+    )
     .orderBy(desc(inbox.receivedAt))
     .limit(1),
 );

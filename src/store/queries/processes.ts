@@ -40,6 +40,14 @@ export async function deleteProcess(tx: Tx, { id, seenAt }: ProcessRow): Promise
   return deleted.length > 0;
 }
 
+/** Postgres only. A frozen process may have several writes in line for one lock, and each would hold it up in turn. */
+export async function endWritesOf(tx: Tx, processId: string): Promise<void> {
+  await tx
+    .select({ isEnded: sql`pg_terminate_backend(pid)` })
+    .from(sql`pg_stat_activity`)
+    .where(sql`application_name = ${processId} and usename = current_user`);
+}
+
 const take = prepared((tx: Tx) =>
   tx
     .insert(holds)
