@@ -88,6 +88,23 @@ describe('attachments', () => {
       .toBe(0);
   });
 
+  it('takes as many files as a message may have', async () => {
+    const { chat, model, settled } = await startScene('slack');
+    await chat.say('look', { mention: true, files: Array(20).fill(file('photo.png', PNG)) });
+    await settled(1);
+    expect(model.requests[0].media).toHaveLength(20);
+    expect(model.requests[0].text).toContain('"photo (20).png"');
+  });
+
+  it('sums a price list that is kept in a knowledge folder', async () => {
+    const sum = calls('query_table', { name: 'Suppliers/prices.csv', aggregate: [{ op: 'sum', column: 'Price' }] });
+    const rosterFiles = { 'knowledge/Suppliers/prices.csv': PRICES };
+    const { chat, model, settled } = await startScene('slack', inSteps(sum, { text: 'Summed.' }), { rosterFiles });
+    await chat.say('@rhonda total the list');
+    await settled(1);
+    expect(model.requests[1].last).toContain('1605.44 | 4 | 2-5');
+  });
+
   it('makes a file under a safe name, and explains one that it cannot make', async () => {
     const made = [
       { name: '../../a:b.md', content: '# Plan' },

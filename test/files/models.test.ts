@@ -49,7 +49,8 @@ describe.each(Object.keys(PROVIDERS))('images and PDFs with %s', (id) => {
   it('goes on without an image that the provider refuses, and says so', async () => {
     const script = ({ media }) => (media.length > 0 ? { refuse: 'bad_image' } : { text: 'I cannot see it.' });
     const { sent, requests } = await ask(id, script, { files: [photo] });
-    expect(textOf(sent)).toMatch(/I cannot see it.*could not read wall\.png/s);
+    expect(textOf(sent)).toMatch(/could not read wall\.png.*refused the request/);
+    expect(textOf(sent)).toContain('I cannot see it.');
     expect(requests[1].text).toContain('Could not read "wall.png"');
   });
 });

@@ -5,7 +5,7 @@ import { parse } from '../../src/core/files/parsing/pool.ts';
 import { file, limits, PRICES, workbook } from './samples.ts';
 
 const query = (content, options = {}, name = 'a.csv') =>
-  parse(limits, 'queryTable', { file: file(name, content), query: { name, ...options } });
+  parse(limits, 'queryTable', { ...file(name, content), query: { name, ...options } });
 const sum = (column, times?) => ({ aggregate: [{ op: 'sum', column, times }] });
 const resultLines = (answer: string) => answer.split(/\| rows\n/)[1].split('\n');
 const total = async (content, options = {}) =>
@@ -71,8 +71,8 @@ describe('querying a table', () => {
           { style: 'currency', currency: 'USD', currencySign: 'accounting' },
         ),
         async (cents, locale, style: any) => {
-          const { format } = new Intl.NumberFormat(locale, { minimumFractionDigits: 2, ...style });
-          const answer = await total(prices(...cents.map((amount) => format(amount / 100))), {
+          const numbers = new Intl.NumberFormat(locale, { minimumFractionDigits: 2, ...style });
+          const answer = await total(prices(...cents.map((amount) => numbers.format(amount / 100))), {
             keepRows: [cents.length + 1],
           });
           expect(answer.split(' ')[0]).toBe(String(cents.reduce((a, b) => a + b) / 100));
@@ -122,6 +122,11 @@ describe('a sheet as people save it', () => {
     ['a total with no label', 'Item,Price\nA,1\nB,2\n,3', '3'],
     ['subtotals', 'Trade,Item,Price\nX,A,1\nX,B,2\nX Total,,3\nY,C,5\nY Total,,5\nGrand Total,,8', '8'],
     ['a supplier named Total', 'Supplier,Item,Price\nShell,Oil,1\nTotal,Diesel,1\nTotal,Petrol,5', '7'],
+    [
+      'a subtotal beside its group',
+      'Trade,Item,Qty,Price\nX,A,1,1\nX,B,1,2\nX,Subtotal,,3\nY,Lump sum,,5\nY,D,1,4',
+      '12',
+    ],
     ['a repeated header', 'Item,Price\nA,1\nItem,Price\nB,2', '3'],
     ['years as headings', 'Item,2026,Price\nA,1,1\nB,5,2', '3'],
     ['percentages', prices('15%', '2,5 %'), '0.175'],

@@ -11,13 +11,12 @@ export const queryTableTool: Tool = defineTool({
   input: tableQuerySchema,
   run: (query, context) =>
     withFile(context, query.name, async ({ name, bytes }) => {
-      const file = { name, bytes };
       try {
-        return { text: await parse(context.core.limits, 'queryTable', { file, query }, context.signal) };
+        return { text: await parse(context.core.limits, 'queryTable', { name, bytes, query }, context.signal) };
       } catch (error) {
         // The agent can settle these with another query, so they are not shown to the person.
         if (!(error instanceof CrewcallError) || error.code !== 'INVALID_INPUT') throw error;
-        return { text: `${JSON.stringify(file.name)}: ${error.message}`, isError: true };
+        return { text: `${JSON.stringify(name)}: ${error.message}`, isError: true };
       }
     }),
 });

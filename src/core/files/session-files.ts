@@ -1,9 +1,10 @@
-import { aborted } from 'node:util';
+import { once } from 'node:events';
 import { filesInSession, fillFile, insertFile } from '../../store/queries/files.ts';
 import type { FileRow } from '../../store/schema/files.ts';
 import { messageKey } from '../chat/sessions.ts';
 import { surfaceOf } from '../core.ts';
 import { withRetries } from '../delivery/retry.ts';
+import type { CrewcallError } from '../errors.ts';
 import { derivedId } from '../ids.ts';
 import type { FileRef } from '../ports/inbound.ts';
 import { SurfaceError } from '../ports/surface.ts';
@@ -77,6 +78,7 @@ const gone = (): CrewcallError => unreadable('It has been deleted.');
 
 async function download({ core, lease }: Job, ref: FileRef): Promise<Uint8Array> {
   const { signal, root } = lease;
+  signal.throwIfAborted();
   const surface = surfaceOf(core, root.platform);
   const patience = { attempts: DOWNLOAD_ATTEMPTS, longestWaitMs: DOWNLOAD_PATIENCE_MS, signal };
   const downloading = withRetries(
@@ -84,13 +86,16 @@ async function download({ core, lease }: Job, ref: FileRef): Promise<Uint8Array>
     () => surface.download(root.message.address, ref, core.limits.fileBytes),
     patience,
   );
+  const done = new AbortController();
   try {
     // A cancel does not wait for a slow transfer.
-    const bytes = await Promise.race([downloading, aborted(signal, downloading)]);
+    const bytes = await Promise.race([downloading, once(signal, 'abort', { signal: done.signal })]);
     signal.throwIfAborted();
     return bytes as Uint8Array;
   } catch (error) {
     throw error instanceof SurfaceError ? unreadable(error.message) : error;
+  } finally {
+    done.abort();
   }
 }
 

@@ -16,7 +16,7 @@ type Document =
 async function read(source: Source): Promise<Document> {
   switch (source.kind) {
     case 'image': {
-      const { width = 0, height = 0 } = imageMeta(source.bytes);
+      const { width, height } = imageMeta(source.bytes);
       if (!width || !height) throw new Error('the image has no size');
       return { kind: 'image', mediaType: source.mediaType, longestSidePixels: Math.max(width, height) };
     }

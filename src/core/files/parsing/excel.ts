@@ -25,6 +25,7 @@ function classify(format: string): Format {
 
 function cellReader(is1904: boolean): (cell: CellObject | undefined) => Cell {
   const formats = new Map<string, Format>();
+  const dates = new Map<number, string>();
   return (cell) => {
     if (!cell) return '';
     if (cell.t === 'z' || cell.v === undefined) return cell.f ? '#FORMULA-WITHOUT-VALUE' : '';
@@ -37,7 +38,10 @@ function cellReader(is1904: boolean): (cell: CellObject | undefined) => Cell {
     if (format === 'number') return Number.isInteger(cell.v) ? cell.v : Number(cell.v.toPrecision(SIGNIFICANT_DIGITS));
     if (format !== 'date') return SSF.format(pattern, cell.v) as string;
     const days = cell.v + (is1904 ? DAYS_FROM_1900_TO_1904 : 0);
-    return SSF.format(Number.isInteger(days) ? 'yyyy-mm-dd' : 'yyyy-mm-dd hh:mm:ss', days) as string;
+    const date =
+      dates.get(days) ?? (SSF.format(Number.isInteger(days) ? 'yyyy-mm-dd' : 'yyyy-mm-dd hh:mm:ss', days) as string);
+    dates.set(days, date);
+    return date;
   };
 }
 
@@ -94,7 +98,7 @@ export function readWorkbook(content: Buffer | string): Sheet[] {
     const sheet = book.Sheets[name];
     // The library leaves out a sheet that it could not parse.
     if (!sheet) throw new Error(`the sheet "${name}" cannot be read`);
-    const rows = Array.from(sheet['!data'] ?? [], (row) => Array.from(row ?? [], readCell));
+    const rows = Array.from(sheet['!data'] ?? [], (row) => row?.map(readCell) ?? []);
     fillMerged(rows, sheet);
     spellOutCurrencies(rows, sheet['!data'] ?? []);
     return { name, rows, isHidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden) };

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
-import { packagePath } from '../../../package-path.ts';
 import { CrewcallError } from '../../errors.ts';
 import type { Limits } from '../../limits.ts';
+import { startThread } from '../../threads.ts';
 import { megabytes } from '../kinds.ts';
 import type { Jobs, Order, Report } from './worker.ts';
 
@@ -13,24 +13,17 @@ const IDLE_MS = 20_000;
 const MEMORY_CHECK_MS = 100;
 
 const queue = new PQueue({ concurrency: THREADS });
-const idle: { worker: Worker; parseBytes: number; timer: NodeJS.Timeout }[] = [];
+const idle: { worker: Worker; parseBytes: number; fileName?: string; timer: NodeJS.Timeout }[] = [];
 
-function spawn({ parseBytes }: Limits): Worker {
-  const options = {
+const spawn = ({ parseBytes }: Limits): Worker =>
+  startThread('file-worker', new URL('worker.ts', import.meta.url), {
     resourceLimits: { maxOldGenerationSizeMb: parseBytes / 1e6, maxYoungGenerationSizeMb: 96 },
-    execArgv: [],
-    // Parsers have no use for the server's keys.
-    env: {},
-  };
-  const isBundled = !import.meta.url.endsWith('.ts');
-  return new Worker(
-    packagePath(isBundled ? 'dist/file-worker.js' : 'src/core/files/parsing/worker-from-source.mjs'),
-    options,
-  );
-}
+  });
 
-function take(limits: Limits): Worker {
-  const index = idle.findLastIndex(({ parseBytes }) => parseBytes === limits.parseBytes);
+/** A thread keeps the last file that it parsed, so the one that had this file is best. */
+function take(limits: Limits, fileName: string | undefined): Worker {
+  idle.sort((a, b) => Number(b.fileName === fileName) - Number(a.fileName === fileName));
+  const index = idle.findIndex(({ parseBytes }) => parseBytes === limits.parseBytes);
   const [resting] = index < 0 ? [] : idle.splice(index, 1);
   if (!resting) {
     const worker = spawn(limits);
@@ -54,7 +47,8 @@ const tooHeavy = (what: string): CrewcallError =>
 async function runOnThread(order: Order, signal: AbortSignal | undefined): Promise<Report> {
   const { parseSeconds, parseBytes } = order.limits;
   signal?.throwIfAborted();
-  const worker = take(order.limits);
+  const fileName = 'name' in order.input ? order.input.name : undefined;
+  const worker = take(order.limits, fileName);
   const guard = new AbortController();
   const outOfMemory = (): CrewcallError => tooHeavy(`${megabytes(parseBytes)} of memory`);
   const deadline = setTimeout(() => guard.abort(tooHeavy(`${parseSeconds} seconds`)), parseSeconds * 1000);
@@ -66,7 +60,7 @@ async function runOnThread(order: Order, signal: AbortSignal | undefined): Promi
     worker.postMessage(order);
     const [report] = (await once(worker, 'message', { signal: stop })) as [Report];
     worker.unref();
-    idle.push({ worker, parseBytes, timer: setTimeout(retire, IDLE_MS, worker).unref() });
+    idle.push({ worker, parseBytes, fileName, timer: setTimeout(retire, IDLE_MS, worker).unref() });
     return report;
   } catch (error) {
     retire(worker);

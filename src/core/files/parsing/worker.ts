@@ -13,7 +13,7 @@ const jobs = {
   inspect,
   extract,
   writeTable,
-  async queryTable({ file, query }: { file: NamedBytes; query: TableQuery }, limits: Limits): Promise<string> {
+  async queryTable({ query, ...file }: NamedBytes & { query: TableQuery }, limits: Limits): Promise<string> {
     const { answer } = await import('../tables/answer.ts');
     return answer(await sheetsOf(file, limits, query.delimiter), query);
   },
@@ -23,7 +23,7 @@ export type Jobs = typeof jobs;
 
 export interface Order {
   job: keyof Jobs;
-  input: unknown;
+  input: Parameters<Jobs[keyof Jobs]>[0];
   limits: Limits;
 }
 

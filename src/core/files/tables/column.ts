@@ -64,7 +64,9 @@ export class Column {
   /** Undefined for a cell with no value. */
   amount(row: Row): Amount | undefined {
     if (!this.hasValue(row)) return undefined;
-    const numeral = readNumeral(this.cell(row));
+    const cell = this.cell(row);
+    if (typeof cell === 'number') return { value: new Exact(cell), unit: '' };
+    const numeral = readNumeral(cell);
     if (!numeral) throw this.#notA('number', row);
     const { values, unit } = numeral;
     const value = values['.'] === values[','] ? values['.'] : values[this.#markFor(row, provenMark(numeral))];

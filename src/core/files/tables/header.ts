@@ -6,7 +6,8 @@ import { type Cell, isFilled, mostCommon, type Row } from './sheet.ts';
 const SEARCHED_ROWS = 50;
 const SAMPLE_ROWS = 200;
 
-export const filledCount = ({ cells }: Row): number => cells.filter(isFilled).length;
+export const filledCount = ({ cells }: Row): number =>
+  cells.reduce<number>((count, cell) => count + Number(isFilled(cell)), 0);
 
 export const isLabel = (cell: Cell): boolean => !readNumeral(cell) && !readDate(cell);
 

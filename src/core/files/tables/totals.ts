@@ -8,7 +8,8 @@ import { isFilled, mostCommon, type Row } from './sheet.ts';
 const WORD =
   '(?:(?:grand|sub|sous)[- ]?)?(?:totals?|totale?|totaal|sum|suma|somme)|(?:zwischen|gesamt|end|netto|brutto)?summe|gesamt(?:betrag)?|tổng(?: cộng)?|razem|итого|合计|合計';
 const IS_TOTAL = new RegExp(`^(?:${WORD})(?: g[eé]n[eé]ral| ht| ttc)? ?(?:\\(.*\\))?[ :.]*$`, 'u');
-const MENTIONS_TOTAL = new RegExp(`^(?:${WORD})(?!\\p{L})|(?<!\\p{L})(?:${WORD})[ :]*$`, 'u');
+/** At the end of a label, "sum" is no total: "lump sum", "provisional sum". */
+const MENTIONS_TOTAL = new RegExp(`^(?:${WORD})(?!\\p{L})|(?<!\\p{L})(?!sum\\b)(?:${WORD})[ :]*$`, 'u');
 const SAMPLE_ROWS = 200;
 /** Fewer rows than this add up to the next one by chance too often. */
 const TELLING_ROWS = 3;
@@ -72,7 +73,7 @@ export function withoutTotals(rows: Row[], kept: Set<number>): { data: Row[]; to
   function isTotal(row: Row, position: number): boolean {
     const isSparse = filledCount(row) < usual;
     const isAtEnd = position > lastItem;
-    const isNamed = mentionsTotal(row);
+    const isNamed = mentionsTotal(row) || (isSparse && labelsOf(row).some((label) => MENTIONS_TOTAL.test(fold(label))));
     if (!isNamed && !isSparse && position < rows.length - 1) return false;
     const labels = labelsOf(row);
     const isExact = labels.length === 1 && IS_TOTAL.test(fold(labels[0] ?? ''));
