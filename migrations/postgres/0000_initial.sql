@@ -178,6 +178,119 @@ CREATE TABLE "memory_notes" (
 	"created_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "oauth_access_tokens" (
+	"id" text PRIMARY KEY NOT NULL,
+	"client_id" text NOT NULL,
+	"user_id" text,
+	"reference_id" text,
+	"resources" text,
+	"requested_user_info_claims" text,
+	"scopes" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"token" text NOT NULL,
+	"session_id" text,
+	"authorization_code_id" text,
+	"expires_at" bigint NOT NULL,
+	"revoked" bigint,
+	"confirmation" text,
+	"refresh_id" text
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_client_assertions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_clients" (
+	"id" text PRIMARY KEY NOT NULL,
+	"client_id" text NOT NULL,
+	"client_secret" text,
+	"client_discovery_id" text,
+	"disabled" integer,
+	"skip_consent" integer,
+	"enable_end_session" integer,
+	"subject_type" text,
+	"scopes" text,
+	"client_credentials_scopes" text,
+	"user_id" text,
+	"created_at" bigint,
+	"updated_at" bigint,
+	"name" text,
+	"uri" text,
+	"icon" text,
+	"contacts" text,
+	"tos" text,
+	"policy" text,
+	"software_id" text,
+	"software_version" text,
+	"software_statement" text,
+	"redirect_uris" text NOT NULL,
+	"post_logout_redirect_uris" text,
+	"backchannel_logout_uri" text,
+	"backchannel_logout_session_required" integer,
+	"token_endpoint_auth_method" text,
+	"application_type" text,
+	"jwks" text,
+	"jwks_uri" text,
+	"grant_types" text,
+	"response_types" text,
+	"require_pkce" integer,
+	"dpop_bound_access_tokens" integer,
+	"reference_id" text,
+	"metadata" text
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_consents" (
+	"id" text PRIMARY KEY NOT NULL,
+	"client_id" text NOT NULL,
+	"user_id" text,
+	"reference_id" text,
+	"resources" text,
+	"requested_user_info_claims" text,
+	"scopes" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"updated_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_refresh_tokens" (
+	"id" text PRIMARY KEY NOT NULL,
+	"client_id" text NOT NULL,
+	"user_id" text,
+	"reference_id" text,
+	"resources" text,
+	"requested_user_info_claims" text,
+	"scopes" text NOT NULL,
+	"created_at" bigint NOT NULL,
+	"token" text NOT NULL,
+	"session_id" text,
+	"authorization_code_id" text,
+	"expires_at" bigint NOT NULL,
+	"revoked" bigint,
+	"confirmation" text,
+	"rotated_at" bigint,
+	"rotation_replay_response" text,
+	"rotation_replay_expires_at" bigint,
+	"auth_time" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "oauth_resources" (
+	"id" text PRIMARY KEY NOT NULL,
+	"identifier" text NOT NULL,
+	"name" text NOT NULL,
+	"access_token_ttl" bigint,
+	"refresh_token_ttl" bigint,
+	"signing_algorithm" text,
+	"signing_key_id" text,
+	"allowed_scopes" text,
+	"custom_claims" text,
+	"dpop_bound_access_tokens_required" integer,
+	"disabled" integer,
+	"created_at" bigint,
+	"updated_at" bigint,
+	"policy_version" bigint,
+	"metadata" text
+);
+--> statement-breakpoint
 CREATE TABLE "agents" (
 	"id" text PRIMARY KEY NOT NULL,
 	"workspace_id" text NOT NULL,
@@ -475,6 +588,13 @@ CREATE INDEX "knowledge_folders_by_workspace" ON "knowledge_folders" USING btree
 CREATE INDEX "knowledge_passages_by_serial" ON "knowledge_passages" USING btree ("serial","folder_id");--> statement-breakpoint
 CREATE INDEX "memory_notes_by_place" ON "memory_notes" USING btree ("place","agent_id");--> statement-breakpoint
 CREATE INDEX "memory_notes_by_author" ON "memory_notes" USING btree ("author_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "oauth_access_tokens_by_token" ON "oauth_access_tokens" USING btree ("token");--> statement-breakpoint
+CREATE UNIQUE INDEX "oauth_clients_by_client" ON "oauth_clients" USING btree ("client_id");--> statement-breakpoint
+CREATE INDEX "oauth_consents_by_client" ON "oauth_consents" USING btree ("client_id","user_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "oauth_refresh_tokens_by_token" ON "oauth_refresh_tokens" USING btree ("token");--> statement-breakpoint
+CREATE INDEX "oauth_refresh_tokens_by_expiry" ON "oauth_refresh_tokens" USING btree ("expires_at");--> statement-breakpoint
+CREATE INDEX "oauth_refresh_tokens_by_user" ON "oauth_refresh_tokens" USING btree ("user_id","client_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "oauth_resources_by_identifier" ON "oauth_resources" USING btree ("identifier");--> statement-breakpoint
 CREATE INDEX "agents_by_workspace" ON "agents" USING btree ("workspace_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "skills_by_name" ON "skills" USING btree ("workspace_id","name");--> statement-breakpoint
 CREATE INDEX "runs_by_session" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint

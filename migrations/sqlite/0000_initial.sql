@@ -196,6 +196,126 @@ CREATE TABLE `memory_notes` (
 --> statement-breakpoint
 CREATE INDEX `memory_notes_by_place` ON `memory_notes` (`place`,`agent_id`);--> statement-breakpoint
 CREATE INDEX `memory_notes_by_author` ON `memory_notes` (`author_id`);--> statement-breakpoint
+CREATE TABLE `oauth_access_tokens` (
+	`id` text PRIMARY KEY NOT NULL,
+	`client_id` text NOT NULL,
+	`user_id` text,
+	`reference_id` text,
+	`resources` text,
+	`requested_user_info_claims` text,
+	`scopes` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`token` text NOT NULL,
+	`session_id` text,
+	`authorization_code_id` text,
+	`expires_at` integer NOT NULL,
+	`revoked` integer,
+	`confirmation` text,
+	`refresh_id` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_access_tokens_by_token` ON `oauth_access_tokens` (`token`);--> statement-breakpoint
+CREATE TABLE `oauth_client_assertions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `oauth_clients` (
+	`id` text PRIMARY KEY NOT NULL,
+	`client_id` text NOT NULL,
+	`client_secret` text,
+	`client_discovery_id` text,
+	`disabled` integer,
+	`skip_consent` integer,
+	`enable_end_session` integer,
+	`subject_type` text,
+	`scopes` text,
+	`client_credentials_scopes` text,
+	`user_id` text,
+	`created_at` integer,
+	`updated_at` integer,
+	`name` text,
+	`uri` text,
+	`icon` text,
+	`contacts` text,
+	`tos` text,
+	`policy` text,
+	`software_id` text,
+	`software_version` text,
+	`software_statement` text,
+	`redirect_uris` text NOT NULL,
+	`post_logout_redirect_uris` text,
+	`backchannel_logout_uri` text,
+	`backchannel_logout_session_required` integer,
+	`token_endpoint_auth_method` text,
+	`application_type` text,
+	`jwks` text,
+	`jwks_uri` text,
+	`grant_types` text,
+	`response_types` text,
+	`require_pkce` integer,
+	`dpop_bound_access_tokens` integer,
+	`reference_id` text,
+	`metadata` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_clients_by_client` ON `oauth_clients` (`client_id`);--> statement-breakpoint
+CREATE TABLE `oauth_consents` (
+	`id` text PRIMARY KEY NOT NULL,
+	`client_id` text NOT NULL,
+	`user_id` text,
+	`reference_id` text,
+	`resources` text,
+	`requested_user_info_claims` text,
+	`scopes` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `oauth_consents_by_client` ON `oauth_consents` (`client_id`,`user_id`);--> statement-breakpoint
+CREATE TABLE `oauth_refresh_tokens` (
+	`id` text PRIMARY KEY NOT NULL,
+	`client_id` text NOT NULL,
+	`user_id` text,
+	`reference_id` text,
+	`resources` text,
+	`requested_user_info_claims` text,
+	`scopes` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`token` text NOT NULL,
+	`session_id` text,
+	`authorization_code_id` text,
+	`expires_at` integer NOT NULL,
+	`revoked` integer,
+	`confirmation` text,
+	`rotated_at` integer,
+	`rotation_replay_response` text,
+	`rotation_replay_expires_at` integer,
+	`auth_time` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_refresh_tokens_by_token` ON `oauth_refresh_tokens` (`token`);--> statement-breakpoint
+CREATE INDEX `oauth_refresh_tokens_by_expiry` ON `oauth_refresh_tokens` (`expires_at`);--> statement-breakpoint
+CREATE INDEX `oauth_refresh_tokens_by_user` ON `oauth_refresh_tokens` (`user_id`,`client_id`);--> statement-breakpoint
+CREATE TABLE `oauth_resources` (
+	`id` text PRIMARY KEY NOT NULL,
+	`identifier` text NOT NULL,
+	`name` text NOT NULL,
+	`access_token_ttl` integer,
+	`refresh_token_ttl` integer,
+	`signing_algorithm` text,
+	`signing_key_id` text,
+	`allowed_scopes` text,
+	`custom_claims` text,
+	`dpop_bound_access_tokens_required` integer,
+	`disabled` integer,
+	`created_at` integer,
+	`updated_at` integer,
+	`policy_version` integer,
+	`metadata` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `oauth_resources_by_identifier` ON `oauth_resources` (`identifier`);--> statement-breakpoint
 CREATE TABLE `agents` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
