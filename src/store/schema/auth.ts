@@ -1,4 +1,5 @@
-import { customType, index, pgTable, text, uniqueIndex } from 'drizzle-orm/pg-core';
+import { index, pgTable, text, uniqueIndex } from 'drizzle-orm/pg-core';
+import { date } from './auth-columns.ts';
 import { flag, int } from './columns.ts';
 
 /** A personal token, or a sign-in link that has yet to be used. Only a hash of the secret is kept. */
@@ -38,12 +39,6 @@ export const uploads = pgTable(
 export type UploadRow = typeof uploads.$inferSelect;
 
 // The tables below are better-auth's, which names their fields.
-
-const date = customType<{ data: Date; driverData: number }>({
-  dataType: () => 'bigint',
-  toDriver: (value) => value.getTime(),
-  fromDriver: (ms) => new Date(Number(ms)),
-});
 
 const record = () => ({
   id: text('id').primaryKey(),

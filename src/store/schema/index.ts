@@ -3,6 +3,7 @@ export * from './auth.ts';
 export * from './files.ts';
 export * from './inbox.ts';
 export * from './knowledge.ts';
+export * from './oauth.ts';
 export * from './roster.ts';
 export * from './runs.ts';
 export * from './schedules.ts';
