@@ -29,6 +29,7 @@ export function createOutside({ env, home }: Pick<Config, 'env' | 'home'>): Outs
     beginSignIn: async (...signIn) => (await import('./oauth.ts')).beginSignIn(await openNetwork(), ...signIn),
     finishSignIn: async (...signIn) => (await import('./oauth.ts')).finishSignIn(await openNetwork(), ...signIn),
     request: async (...request) => (await import('./web.ts')).sendRequest(await openNetwork(), ...request),
+    isClosed: () => isClosed,
     async close() {
       isClosed = true;
       await (await clients)?.close();

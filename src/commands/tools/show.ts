@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Audience } from '../../core/access/audience.ts';
+import { CrewcallError } from '../../core/errors.ts';
 import { checkServer, storedListing } from '../../core/outside-tools/listings.ts';
 import { probe } from '../../core/outside-tools/probe.ts';
 import { accountOf } from '../../core/outside-tools/servers.ts';
@@ -32,6 +34,7 @@ export interface SourceDetails {
   /** Each person signs in with their own account. */
   isPersonal: boolean;
   audience: string;
+  audienceParts: Audience;
   agents: string[];
   /** Why it failed its last check. */
   problem: string | null;
@@ -59,6 +62,7 @@ export async function detailsOf(call: Call, source: ToolSource): Promise<SourceD
     disabled,
     isPersonal: isPersonal(source),
     audience: await describeAudience(call, definition.audience),
+    audienceParts: definition.audience,
     agents: call.workspace.roster.agents
       .filter((agent) => agent.tools.some((tool) => fold(tool.name) === fold(name)))
       .map((agent) => agent.name),
@@ -161,14 +165,13 @@ const test = defineOperation({
     const { core, actor } = call;
     const source = findSource(call, name);
     const canList = !isPersonal(source) || (await accountOf(core, source.id, actor.id).load());
-    if (isServer(source) && canList) await checkServer(core, source, actor.id);
-    else await probe(core, source);
+    if (isServer(source) && canList) {
+      const { problem } = await checkServer(core, source, actor.id);
+      if (problem) throw new CrewcallError('CONFLICT', `${source.name} did not pass its test. ${problem}`);
+    } else await probe(core, source);
     return detailsOf(call, source);
   },
-  present: (details) => [
-    { type: 'text', text: `${details.name} ${details.problem ? 'did not pass its test' : 'answers'}.` },
-    ...detailsCard(details),
-  ],
+  present: (details) => [{ type: 'text', text: `${details.name} answers.` }, ...detailsCard(details)],
 });
 
 export const showOperations: Operation[] = [list, show, test];

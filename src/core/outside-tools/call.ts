@@ -11,8 +11,15 @@ import { storeListing } from './listings.ts';
 import { mayBeUsedHere, notHere, sourcesFor } from './rights.ts';
 import { serverOf } from './servers.ts';
 import { signInCard, signInLink } from './sign-in.ts';
-import { isAutoApproved, isPersonal, isServer, type ServerSource, type ToolSource } from './source.ts';
-import { variablesOf, withoutSecrets } from './variables.ts';
+import {
+  isAutoApproved,
+  isPersonal,
+  isServer,
+  type RequestSource,
+  type ServerSource,
+  type ToolSource,
+} from './source.ts';
+import { variablesOf, withoutSecrets, withoutVariables } from './variables.ts';
 
 const MAY_HAVE_HAPPENED =
   'It is not known whether the call took effect. Do not repeat it before you have checked, and tell the person.';
@@ -20,13 +27,16 @@ const MAY_HAVE_HAPPENED =
 type Result = { text: string; isError: boolean };
 
 /** The mount's source as it stands now, if the asker may still use it here. */
-function requireSource({ sourceId, excuse }: OutsideMount, { asker, agent }: ToolContext): ToolSource {
+function requireSource(
+  { sourceId, excuse }: OutsideMount,
+  { asker, agent }: ToolContext,
+): ServerSource | RequestSource {
   if (excuse) throw new CrewcallError('FORBIDDEN', excuse);
   const source = sourcesFor(asker, agent).find(({ id }) => id === sourceId);
   if (!source)
     throw new CrewcallError('FORBIDDEN', 'This tool is no longer available to this person, so nothing was done.');
   if (!mayBeUsedHere(source, asker)) throw new CrewcallError('FORBIDDEN', notHere(source));
-  return source;
+  return source as ServerSource | RequestSource;
 }
 
 function requireFields(input: unknown): Fields {
@@ -34,13 +44,8 @@ function requireFields(input: unknown): Fields {
   throw new CrewcallError('INVALID_INPUT', 'The input must be a JSON object.');
 }
 
-async function checkedRequest(
-  { core }: ToolContext,
-  source: ToolSource,
-  input: Fields,
-): Promise<WebRequest | undefined> {
+async function checkedRequest({ core }: ToolContext, source: RequestSource, input: Fields): Promise<WebRequest> {
   const { definition } = source;
-  if (definition.type !== 'request') return undefined;
   const checked = await checkOutput(JSON.stringify(input), definition.inputSchema);
   if ('problem' in checked) throw new CrewcallError('INVALID_INPUT', checked.problem.replace('reply', 'input'));
   return requestFor(definition, variablesOf(core.secrets, source), input);
@@ -49,7 +54,8 @@ async function checkedRequest(
 /** Throws for a call that would be refused anyway, so that nobody is asked to approve it. */
 export async function needsApproval(mount: OutsideMount, input: unknown, context: ToolContext): Promise<boolean> {
   const source = requireSource(mount, context);
-  await checkedRequest(context, source, requireFields(input));
+  const fields = requireFields(input);
+  if (!isServer(source)) await checkedRequest(context, source, fields);
   return mount.tool !== undefined && !isAutoApproved(source, mount.tool);
 }
 
@@ -63,8 +69,9 @@ async function sendSignInLink(source: ToolSource, { core, asker, run }: ToolCont
   };
 }
 
-async function send(request: WebRequest, mount: OutsideMount, { core, signal }: ToolContext): Promise<Result> {
-  const { status, text = '[The answer is not text.]' } = await core.outside.request(request, signal);
+async function send(source: RequestSource, mount: OutsideMount, input: Fields, context: ToolContext): Promise<Result> {
+  const request = await checkedRequest(context, source, input);
+  const { status, text = '[The answer is not text.]' } = await context.core.outside.request(request, context.signal);
   const doubt = mount.writes && status >= 500 ? ` ${MAY_HAVE_HAPPENED}` : '';
   return { text: status === 200 && text ? text : `HTTP ${status}.${doubt}\n${text}`.trim(), isError: status >= 300 };
 }
@@ -85,20 +92,18 @@ export async function callMounted(mount: OutsideMount, given: unknown, context: 
   const source = requireSource(mount, context);
   if (mount.tool === undefined) return sendSignInLink(source, context);
   const input = requireFields(given);
-  const request = await checkedRequest(context, source, input);
-  const shown = ({ text, isError }: Result): Result => ({
-    text: withoutSecrets(context.core.secrets, source, text),
-    isError,
-  });
+  const { secrets } = context.core;
   try {
-    if (request) return shown(await send(request, mount, context));
-    if (isServer(source)) return shown(await callServer(source, mount.tool, input, context));
-    throw new Error(`${source.name} is neither a server nor a request.`);
+    const { text, isError } = await (isServer(source)
+      ? callServer(source, mount.tool, input, context)
+      : send(source, mount, input, context));
+    return { text: withoutSecrets(secrets, source, text), isError };
   } catch (error) {
     context.signal.throwIfAborted();
     if (!(error instanceof OutsideError)) throw error;
     if (error.kind === 'unauthorized' && isPersonal(source)) return sendSignInLink(source, context);
     const outcome = error.kind !== 'unknown' ? 'Nothing was done.' : mount.writes ? MAY_HAVE_HAPPENED : '';
-    return shown({ text: `${source.name} failed. ${error.message} ${outcome}`.trim(), isError: true });
+    const cause = withoutVariables(secrets, source, error.message);
+    return { text: `${source.name} failed. ${cause} ${outcome}`.trim(), isError: true };
   }
 }

@@ -29,11 +29,12 @@ async function mountSource(core: Core, asker: Asker, source: ToolSource): Promis
     const spec = specFor(toolNameFor(name), definition.description, definition.inputSchema);
     return [{ spec, mount: { sourceId, tool: name, writes: definition.method !== 'GET' } }];
   }
-  if (isPersonal(source) && !(await accountOf(core, sourceId, asker.actor.id).load())) {
+  const lacksAccount = isPersonal(source) && !(await accountOf(core, sourceId, asker.actor.id).load());
+  const known = isServer(source) && !lacksAccount ? await knownTools(core, source, asker.actor.id) : [];
+  if (isPersonal(source) && known.length === 0) {
     const about = `Sends the person a private link to sign in to ${name}, whose tools you get from then on.`;
     return standIn(source, `${about} ${definition.description}`, true);
   }
-  const known = isServer(source) ? await knownTools(core, source, asker.actor.id) : [];
   const { includeTools } = definition;
   const included = known.filter((tool) => includeTools.length === 0 || includeTools.includes(tool.name));
   if (included.length === 0) {

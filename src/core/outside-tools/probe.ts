@@ -5,7 +5,7 @@ import { parametersOf } from './http-request.ts';
 import { privateHostsOf, serverOf } from './servers.ts';
 import { beginSignIn } from './sign-in.ts';
 import { isPersonal, isServer, type SourceDefinition, type ToolSource } from './source.ts';
-import { expanded, variablesOf, withoutSecrets } from './variables.ts';
+import { expanded, variablesOf, withoutVariables } from './variables.ts';
 
 /** A form is waiting for the outcome. */
 const REMOTE_TIMEOUT_MS = 10_000;
@@ -28,14 +28,16 @@ async function probeRequest(core: Core, definition: SourceDefinition<'request'>)
 export async function probe(core: Core, source: ToolSource): Promise<ListedTool[] | undefined> {
   try {
     if (isPersonal(source)) await beginSignIn(core, source);
-    else if (isServer(source)) return await core.outside.listTools(serverOf(core, source, ''));
-    else if (source.definition.type === 'request') {
+    else if (isServer(source)) {
+      const server = serverOf(core, source, '');
+      return await core.outside.listTools('url' in server ? { ...server, timeoutMs: REMOTE_TIMEOUT_MS } : server);
+    } else if (source.definition.type === 'request') {
       await probeRequest(core, expanded(source.definition, variablesOf(core.secrets, source)));
     }
     return undefined;
   } catch (error) {
     if (!(error instanceof OutsideError)) throw error;
-    const message = `${source.name} did not pass its test. ${withoutSecrets(core.secrets, source, error.message)}`;
+    const message = `${source.name} did not pass its test. ${withoutVariables(core.secrets, source, error.message)}`;
     throw new CrewcallError('INVALID_INPUT', message, { field: error.kind === 'unauthorized' ? 'credential' : 'url' });
   }
 }

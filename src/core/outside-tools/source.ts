@@ -87,6 +87,8 @@ export interface ToolSource<Definition extends SourceDefinition = SourceDefiniti
 
 export type ServerSource = ToolSource<SourceDefinition<'stdio' | 'http'>>;
 
+export type RequestSource = ToolSource<SourceDefinition<'request'>>;
+
 export const isServer = (source: ToolSource): source is ServerSource => source.definition.type !== 'request';
 
 export const isPersonal = ({ definition }: ToolSource): boolean => definition.type === 'http' && !!definition.oauth;

@@ -108,13 +108,24 @@ export function variablesOf(secrets: Secrets, source: ToolSource): Variables {
   throw new CrewcallError('INVALID_INPUT', message);
 }
 
-/** Some servers repeat a credential in an answer or an error. */
-export function withoutSecrets(secrets: Secrets, source: ToolSource, text: string): string {
-  const { definition } = source;
-  const headers = definition.type === 'stdio' ? '' : Object.values(definition.headers).join();
-  return Object.entries(tryVariables(secrets, source) ?? {})
-    .filter(([name]) => SECRET_WORD.test(name) || headers.includes(name))
+function hide(text: string, variables: [name: string, value: string][]): string {
+  return variables
     .map(([, value]) => value.replace(/^(?:bearer|basic|token) /i, ''))
     .filter((value) => value.length >= SHORTEST_SECRET)
     .reduce((shown, value) => shown.replaceAll(value, '[secret]'), text);
 }
+
+/** For a result, in which some servers repeat a credential. Other values, such as a folder, the agent may need. */
+export function withoutSecrets(secrets: Secrets, source: ToolSource, text: string): string {
+  const { definition } = source;
+  const headers = definition.type === 'stdio' ? '' : Object.values(definition.headers).join();
+  const variables = Object.entries(tryVariables(secrets, source) ?? {});
+  return hide(
+    text,
+    variables.filter(([name]) => SECRET_WORD.test(name) || headers.includes(name)),
+  );
+}
+
+/** For a failure, which may quote anything that a program was started with. */
+export const withoutVariables = (secrets: Secrets, source: ToolSource, text: string): string =>
+  hide(text, Object.entries(tryVariables(secrets, source) ?? {}));

@@ -93,4 +93,5 @@ export interface Outside {
   request(request: WebRequest, signal?: AbortSignal): Promise<{ status: number; text: string | undefined }>;
   /** Ends every connection and child process. */
   close(): Promise<void>;
+  isClosed(): boolean;
 }
