@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { applyRoster, exportRoster } from '../../src/core/roster-files/index.ts';
 import { startOffice } from '../commands/support.ts';
 import { AUTHOR, refusalOf } from '../roster/support.ts';
-import { agentFiles, scratchFolder } from '../support/crewcall.ts';
+import { agentFiles, closing, scratchFolder } from '../support/crewcall.ts';
+import { serveLoopback } from '../support/loopback.ts';
 import { PLATFORMS, RHONDA, startScene, textOf } from '../support/scene.ts';
+import { rosterWith } from '../tools/support.ts';
 import { askingIn, call, HANDBOOK, obliging, PAYROLL } from './support.ts';
 
 const hookOf = (body: string) => `async function beforeTurn(turn) {\n  ${body}\n}`;
@@ -52,7 +54,34 @@ test("a runaway hook does not take another person's turn with it", async () => {
   const { chat, settled } = await startScene('slack', obliging, rhondaWith('while (turn.text.includes("spin"));'));
   await Promise.all([chat.say('@rhonda spin'), chat.say('@rhonda work', { from: 'Bob' })]);
   const outcomes = (await settled(2)).map(({ result, error }) => result ?? error?.message);
-  expect(outcomes.sort()).toEqual(['Done.', expect.stringContaining('more than 1 second')]);
+  expect(outcomes).toEqual(expect.arrayContaining(['Done.', expect.stringContaining('more than 1 second')]));
+});
+
+test('a hook cannot use a tool that needs approval, and a restart repeats none of its writes', async () => {
+  const received: string[] = [];
+  const shop = await closing(
+    serveLoopback((request, response) => {
+      received.push(request.url);
+      if (request.url !== '/slow') response.writeHead(200, { 'content-type': 'text/plain' }).end('Logged as 17.');
+    }),
+  );
+  const toolAt = (path: string, autoApprove: boolean) => ({
+    url: shop.url + path,
+    method: 'POST',
+    inputSchema: { type: 'object' },
+    autoApprove,
+  });
+  const hook = hookOf(`const results = [];
+    for (const name of ['order', 'log', 'slow']) results.push(await turn.callTool(name).catch((error) => error.message));
+    return { context: results.join('\\n') };`);
+  const tools = { order: toolAt('/order', false), log: toolAt('/log', true), slow: toolAt('/slow', true) };
+  const { chat, crewcall, model, settled } = await startScene('slack', obliging, rosterWith({}, tools, { hook }));
+  await chat.say('@rhonda well?');
+  await expect.poll(() => received).toEqual(['/log', '/slow']);
+  await crewcall.restart();
+  await settled(1);
+  expect(model.requests[0]?.text).toMatch(/order needs approval.*Logged as 17.*not known whether it took effect/s);
+  expect(received).toEqual(['/log', '/slow']);
 });
 
 test('neither a background run nor delegation gets around a hook', async () => {

@@ -55,6 +55,13 @@ test('passages with all the words come before those with some', async () => {
   expect(await search('Where are the oak doors?')).toEqual(['Docs/all.txt', 'Docs/some.txt']);
 });
 
+test('a word that is everywhere does not drown a rare one', async () => {
+  const everywhere = Array.from({ length: 3100 }, (_, index) => `# Part ${index}\nTimber.\n`).join('');
+  const search = await libraryOf({ 'all.md': everywhere, 'rare.txt': 'Mahogany.' });
+  expect(await search('timber mahogany')).toEqual(['Docs/rare.txt']);
+  expect(await search('timber unobtainium')).toHaveLength(6);
+});
+
 test('a query is only ever words', async () => {
   const { core } = await startCrewcall({ rosterFiles: HANDBOOK });
   for (const query of [

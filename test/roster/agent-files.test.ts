@@ -3,6 +3,7 @@ import iconv from 'iconv-lite';
 import { describe, expect, it } from 'vitest';
 import { agentDefinitionSchema } from '../../src/core/agents/definition.ts';
 import { readAgentFile, writeAgentFile } from '../../src/core/roster-files/agent-file.ts';
+import { readYaml } from '../../src/core/roster-files/front-matter.ts';
 
 const read = (text: string | Uint8Array) => readAgentFile('a.md', typeof text === 'string' ? Buffer.from(text) : text);
 const withFields = (lines: string) => read(`---\nname: Rhonda\n${lines}\n---\nBuy.`);
@@ -165,4 +166,13 @@ it('reads back whatever it writes', async () => {
     }),
     { seed: 4, numRuns: 400 },
   );
+});
+
+it.each([
+  ['schedules: */30 * * * *', '*/30 * * * *'],
+  ['schedules:\n  - */30 9,17 * * mon-fri # often\n  - 0 */2 * * *', ['*/30 9,17 * * mon-fri', '0 */2 * * *']],
+  ['schedules:\n  - when: * 9 * * *\n    prompt: Go', [{ when: '* 9 * * *', prompt: 'Go' }]],
+  ['schedules: [{ when: */20 * * * *, prompt: Go }]', [{ when: '*/20 * * * *', prompt: 'Go' }]],
+])('a cron line needs no quotes: %j', (yaml, schedules) => {
+  expect(readYaml(yaml)).toEqual({ fields: { schedules }, problems: [] });
 });

@@ -39,7 +39,7 @@ function standingOf(guild: Guild, member: Member): Profile['standing'] {
 
 export async function profileOf(directory: Directory, { installation, user }: Address): Promise<Profile> {
   const [guild, member] = await Promise.all([directory.guilds.get(installation), directory.member(installation, user)]);
-  if (!member) return { name: (await directory.userNames.get(user)) ?? user, standing: 'guest' };
+  if (!member) return { name: (await directory.userNames.get(user)) ?? user, standing: 'guest', hasLeft: true };
   return { name: member.nick ?? nameOfUser(member.user), standing: standingOf(guild, member) };
 }
 

@@ -10,6 +10,8 @@ import { ifQuick } from './platform.ts';
 
 /** How every platform's ids start, and no lower-case or capitalised name does. */
 const PLATFORM_ID = /^(?:\d{2}|[A-Z][A-Z\d])\S*$/;
+/** Stricter, since `#2027-plans` and `#HR` are channels' names. */
+const CHANNEL_ID_AFTER_SIGN = /^#(?:\d{15,}|19:\S+|[CG][A-Z\d]{5,})$/;
 const LABELLED_ID = /\((\S+)\)$/;
 const NAMED_CHANNELS = 5;
 
@@ -25,7 +27,8 @@ async function personId(call: Call, typed: string, field: string): Promise<strin
     return id ?? (await findPerson(call, typed)).address.user;
   } catch (error) {
     if (!(error instanceof CrewcallError)) throw error;
-    if (PLATFORM_ID.test(typed) && /\d/.test(typed)) return typed;
+    const bare = typed.replace(/^@/, '');
+    if (PLATFORM_ID.test(bare) && /\d/.test(bare)) return bare;
     throw refuse(error.message, field);
   }
 }
@@ -33,6 +36,7 @@ async function personId(call: Call, typed: string, field: string): Promise<strin
 function channelId({ message: { address } }: Call, typed: string, field: string): string {
   if (fold(typed) === 'here' && !address.isDirect) return address.channel;
   if (PLATFORM_ID.test(typed)) return typed;
+  if (CHANNEL_ID_AFTER_SIGN.test(typed)) return typed.slice(1);
   const fix = 'Pick it from the suggestions in a /crew command, give its id, or write "here" while in it.';
   throw refuse(`I cannot tell which channel ${quoted(typed)} is. ${fix}`, field);
 }

@@ -175,8 +175,12 @@ const removeRole = defineOperation({
         const message = `${name} is held by ${plural(holders.length, 'account')}. Give them another with /crew role set first.`;
         throw new CrewcallError('CONFLICT', message);
       }
-      const { roster, skills, folders } = call.workspace;
-      const user = [...roster.agents, ...skills.values(), ...folders.values()].find(({ audience }) =>
+      const { roster, skills, folders, toolSources } = call.workspace;
+      const tools = [...toolSources.values()].map(({ name: source, definition }) => ({
+        name: source,
+        audience: definition.audience,
+      }));
+      const user = [...roster.agents, ...skills.values(), ...folders.values(), ...tools].find(({ audience }) =>
         audience.roles.includes(name),
       );
       if (user) throw new CrewcallError('CONFLICT', `The audience of ${user.name} names ${name}. Change that first.`);

@@ -27,7 +27,7 @@ export interface FolderEdit {
   /** Each replaces any of the same name. */
   documents?: NewDocument[];
   /** Which of the others to delete. */
-  drops?(document: DocumentSummary): boolean;
+  drops?: (document: DocumentSummary) => boolean;
 }
 
 interface Step {

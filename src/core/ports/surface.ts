@@ -108,12 +108,16 @@ export interface Surface {
   openThread?(message: IncomingMessage, askerName: string, isRetry: boolean): Promise<Address>;
   /** The direct conversation with `address.user`. */
   openDirect(address: Address): Promise<Address>;
+  /** Each message at the top of a direct conversation starts a thread. Elsewhere, that conversation is one. */
+  hasDirectThreads?: boolean;
   /** What everyone but this bot wrote in the thread, oldest first. Absent where the platform does not tell. */
   readThread?(address: Address): Promise<{ messages: ThreadMessage[]; isComplete: boolean }>;
   /** The bot's own messages here since a time, to find one whose send had an unknown outcome. */
   listOwn?(address: Address, sinceMs: number): Promise<{ id: string; key?: string }[]>;
 
   profile(address: Address): Promise<Profile>;
+  /** Where to reach whoever has this e-mail address, in lower case. `known` are places that people have written from. */
+  findByEmail?(known: Address[], email: string): Promise<Address | undefined>;
   /** Names for the ids in `IncomingMessage.mentions`, where its text does not give them. */
   nameOf?(address: Address, kind: 'person' | 'group' | 'channel', id: string): Promise<string | undefined>;
   describeChannel(address: Address): Promise<Readership>;

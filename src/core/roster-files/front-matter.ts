@@ -13,6 +13,8 @@ const COMMENT = /^[ \t]*#.*|[ \t]#(?:[ \t].*)?$/gm;
 /** How a value starts when it is more than plain words. `[beta] Does things` is plain words. */
 const STRUCTURED = /^(?:$|["'|>{&*!]|#(?:\s|$)|(?:null|~)$|\[(?![^\]"'[]*\][ \t]*[^\s#]))/;
 const QUOTED_OR_TRIGGER = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<=[[,]\s{0,80}|[:-][ \t]{1,80})([@#][^\s,\]}]+)/g;
+/** YAML takes a cron line that starts with a star for an alias. */
+const STARRED_CRON = /(?<=[-:,] {1,80}|\[)\*(?:\/\d+)?(?: +[\w*/-]+(?:,[\w*/-]+)*){4}(?= *(?:$|[,\]}#]))/m;
 
 /** Keys whose values hold `@` and `#` as text, where YAML would see an error or a comment. */
 const WITH_TRIGGERS = new Set(['triggers', 'audience']);
@@ -20,6 +22,8 @@ const WORDY = new Set([...WITH_TRIGGERS, 'name', 'description', 'routingdescript
 
 /** Adds the quotes that people leave out. Lines stay where they were, so that errors point to the right one. */
 function withQuotes(entry: string, key: string, value: string): string {
+  if (keyOf(key) === 'schedules' && STARRED_CRON.test(entry))
+    return entry.replace(new RegExp(STARRED_CRON, 'gm'), '"$&"');
   const [firstLine = '', ...furtherLines] = value.split('\n');
   const first = firstLine.trim();
   const lineEnds = '\n'.repeat(furtherLines.length);
