@@ -59,10 +59,9 @@ describe('between chat and the web', () => {
     const ada = await clientFor(scene, 'Ada');
     expect((await ada.get('/api/keys')).status).toBe(200);
 
-    const { core } = scene.crewcall;
-    const profile = async () => ({ name: 'Ada', standing: 'guest', hasLeft: true }) as const;
-    core.surfaces.set('slack', { ...core.surfaces.get('slack')!, profile });
-    await core.store.write((tx) => tx.update(people).set({ checkedAt: 0 }));
+    (scene.chat as any).workspace.users.get(scene.chat.ids.Ada).deleted = true;
+    await scene.crewcall.restart();
+    await scene.crewcall.core.store.write((tx) => tx.update(people).set({ checkedAt: 0 }));
     expect((await ada.get('/api/me')).body.role).toBe('guest');
   });
 });

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Address } from '../../core/ports/inbound.ts';
 import type { Surface } from '../../core/ports/surface.ts';
 import { type Api, pagesOf } from './api.ts';
-import { SlackRefusal } from './errors.ts';
+import { ignoring, SlackRefusal } from './errors.ts';
 import { isDirectChannel } from './message.ts';
 import type { Mention } from './mrkdwn.ts';
 
@@ -12,7 +12,8 @@ const MAX_CACHED = 10_000;
 const MAX_MEMBER_PAGES = 20;
 
 /** Who is who, and who is where. It remembers briefly, so that most replies need no look-up. */
-export interface Directory extends Required<Pick<Surface, 'profile' | 'nameOf' | 'describeChannel' | 'openDirect'>> {
+export interface Directory
+  extends Required<Pick<Surface, 'profile' | 'nameOf' | 'describeChannel' | 'openDirect' | 'findByEmail'>> {
   /** Takes in what a message proves: its writer is in its channel, and whether outsiders are too. */
   witness(address: Address, isSharedOutside: boolean | undefined): void;
   /** Puts names in place of the ids in a text. */
@@ -66,8 +67,13 @@ export function createDirectory(api: Api): Directory {
 
   const nameOf: Directory['nameOf'] = (_address, kind, id) => lookUpName(kind, id).catch(() => undefined);
 
+  async function openDirect({ platform, installation, user }: Address): Promise<Address> {
+    return { platform, installation, user, channel: await directs.forceFetch(user), isDirect: true };
+  }
+
   return {
     nameOf,
+    openDirect,
 
     witness({ channel, user }, isSharedOutside) {
       present.set(`${channel} ${user}`, true);
@@ -89,7 +95,8 @@ export function createDirectory(api: Api): Directory {
       const isOfTeam = (user.team_id ?? address.via?.userTeam ?? bot.team) === bot.team;
       const isOfCompany =
         isOfTeam || (Boolean(bot.enterprise) && user.enterprise_user?.enterprise_id === bot.enterprise);
-      const isGuest = user.deleted || user.is_restricted || user.is_ultra_restricted || user.is_stranger;
+      if (user.deleted) return { name, standing: 'guest', hasLeft: true };
+      const isGuest = user.is_restricted || user.is_ultra_restricted || user.is_stranger;
       if (isGuest || !isOfCompany) return { name, standing: 'guest' };
       return { name, standing: isOfTeam && (user.is_admin || user.is_owner) ? 'admin' : 'member' };
     },
@@ -101,8 +108,12 @@ export function createDirectory(api: Api): Directory {
       return { isPublic, isSharedOutside, hasUser: await hasUser(address) };
     },
 
-    async openDirect({ platform, installation, user }) {
-      return { platform, installation, user, channel: await directs.forceFetch(user), isDirect: true };
+    async findByEmail([place], email) {
+      const found = await api
+        .call('a look-up by e-mail address', (slack) => slack.users.lookupByEmail({ email }))
+        .catch(ignoring('users_not_found'));
+      const user = found?.user?.id;
+      return place && user ? openDirect({ ...place, user }) : undefined;
     },
   };
 }

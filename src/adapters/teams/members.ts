@@ -8,6 +8,7 @@ import { isFailure } from './errors.ts';
 import type { TeamsSettings } from './settings.ts';
 
 const ROSTER_TTL_MS = 60_000;
+const PLACES_SEARCHED = 50;
 
 const lowerCase = z.string().toLowerCase().nullish();
 const memberSchema = z.object({
@@ -18,6 +19,7 @@ const memberSchema = z.object({
   tenantId: lowerCase,
   userRole: lowerCase,
   userPrincipalName: lowerCase,
+  email: lowerCase,
 });
 const pageSchema = z.object({ members: z.array(memberSchema) });
 
@@ -35,7 +37,7 @@ function standingOf(member: Member, { tenantId, adminIds }: TeamsSettings): Prof
 export function createMembers(
   connector: Connector,
   settings: TeamsSettings,
-): Pick<Surface, 'profile' | 'describeChannel' | 'adviseOnTrigger'> {
+): Pick<Surface, 'profile' | 'findByEmail' | 'describeChannel' | 'adviseOnTrigger'> {
   const get = <T>(address: Address, path: string, schema: z.ZodType<T>): Promise<T> =>
     connector.call(address, 'GET', `/${encodeURIComponent(address.channel)}/${path}`, undefined, schema);
   const memberAt = (address: Address): Promise<Member> =>
@@ -64,8 +66,27 @@ export function createMembers(
 
   return {
     async profile(address) {
-      const member = await memberAt(address);
+      const member = await memberAt(address).catch((error: unknown) => {
+        if (!isFailure(error, 'message_gone', 'unreachable')) throw error;
+      });
+      // They may only have left that team, so an assigned role stays, and their next message restores the rest.
+      if (!member) return { name: 'Someone', standing: 'guest' };
       return { name: member.name ?? 'Someone', standing: standingOf(member, settings) };
+    },
+
+    // A bot has no directory to search, only the conversations that it is in.
+    async findByEmail(known, email) {
+      const places = [...new Map(known.map((place) => [place.channel, place])).values()];
+      for (const place of places.sort((a, b) => Number(a.isDirect) - Number(b.isDirect)).slice(0, PLACES_SEARCHED)) {
+        const asking = place.isDirect ? memberAt(place).then((member) => [member]) : rosterAt(place);
+        const members = await asking.catch((error: unknown) => {
+          if (isFailure(error, 'rate_limited', 'unknown')) throw error;
+          return [];
+        });
+        const found = members.find((member) => member.email === email || member.userPrincipalName === email);
+        if (found) return { ...place, thread: undefined, user: found.id };
+      }
+      return undefined;
     },
 
     async describeChannel(address) {

@@ -30,14 +30,14 @@ const later = alias(runs, 'later');
 /** The same text, in a form that keeps the database from choosing this column's index as its way in. */
 const unindexed = (column: PgColumn): SQL => sql`(${column} || '')`;
 
-/** SQLite ignores the case of ASCII only, so there other letters are tried in the ways that people write a word. */
+/** A database may ignore the case of ASCII only, so other letters are tried in the ways that people write a word. */
 function titleHas({ dialect }: Store, word: string): SQL | undefined {
   const patternOf = (text: string): string => `%${text.replace(/[!%_]/g, '!$&')}%`;
-  if (dialect === 'postgres') return sql`${sessions.title} ilike ${patternOf(word)} escape '!'`;
+  const like = sql.raw(dialect === 'postgres' ? 'ilike' : 'like');
   const lower = word.toLowerCase();
   const spellings = [word, lower, lower.replace(/^./u, (first) => first.toUpperCase()), word.toUpperCase()];
   const distinct = new Set(spellings.map((one) => one.replace(/[A-Z]/g, (letter) => letter.toLowerCase())));
-  return or(...[...distinct].map((one) => sql`${sessions.title} like ${patternOf(one)} escape '!'`));
+  return or(...[...distinct].map((one) => sql`${sessions.title} ${like} ${patternOf(one)} escape '!'`));
 }
 
 function latestRunsWhere(db: Db, filter: SessionFilter, ...conditions: (SQL | undefined)[]): Promise<ListedSession[]> {
