@@ -18,7 +18,7 @@ it('reads schedules and webhooks as people write them', async () => {
   - cron: 0 9 * * 1
     Channel: 123456789012345678
     budget_usd: $2,50
-  - when: "*/30 * * * *"
+  - when: */30 * * * *
     name: often`),
     'events.yml': '\uFEFFdeploy:\r\n  channel: C024BE91L\r\n  Daily Cap USD: 10\r\n"#alert":\r\n',
   });

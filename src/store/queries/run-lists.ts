@@ -9,6 +9,8 @@ export interface RunFilter {
   withShared?: boolean;
   withChats?: boolean;
   onlyUnfinished?: boolean;
+  status?: RunRow['status'];
+  platform?: RunRow['platform'];
   /** Who started them. Those of schedules and webhooks are listed apart, except among work in progress. */
   origin?: 'people' | 'automations' | 'any';
   /** Only those that come after this one in the list. */
@@ -36,6 +38,8 @@ export async function listRuns(db: Db, workspaceId: string, filter: RunFilter): 
           isNull(runs.parentId),
           filter.withChats ? undefined : ne(runs.kind, 'chat'),
           filter.onlyUnfinished ? isNull(runs.endedAt) : undefined,
+          filter.status && eq(runs.status, filter.status),
+          filter.platform && eq(runs.platform, filter.platform),
           BY_ORIGIN[origin],
           last && or(lt(runs.createdAt, last.createdAt), and(eq(runs.createdAt, last.createdAt), lt(runs.id, last.id))),
         ),
