@@ -10,6 +10,8 @@ export default defineConfig({
   target: 'node20.19',
   fixedExtension: false,
   dts: false,
+  // dist/console is Vite's.
+  clean: ['dist/*.js'],
   // Both are hundreds of small modules, which load many times faster as one file.
   deps: { alwaysBundle: [/^drizzle-orm/, /^zod/], onlyBundle: false },
   logLevel: 'warn',

@@ -1,0 +1,103 @@
+import { Select, Switch, TextInput } from '@mantine/core';
+import { Shield } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { BUILT_IN_ROLES, type Grants } from '~server/core/access/roles.ts';
+import { operate } from '../api/client.ts';
+import { ALL_PAGES, usePages } from '../api/queries.ts';
+import { AddButton } from '../ui/action-button.tsx';
+import { Tags } from '../ui/badges.tsx';
+import { DataTable, NameCell, type Rows } from '../ui/data-table.tsx';
+import { confirmThen, openForm } from '../ui/form.tsx';
+import { optionsOf } from '../ui/format.ts';
+import { Section } from '../ui/page.tsx';
+import { RowMenu } from '../ui/row-menu.tsx';
+
+type Role = { name: string; grants: Grants; holders: number };
+
+const isBuiltIn = ({ name }: Role): boolean => Object.hasOwn(BUILT_IN_ROLES, name);
+
+export const useRoles = (): Rows<Role> => usePages('role', ALL_PAGES);
+
+const inWords = ({ agents, runs, chat, settings }: Grants): string[] =>
+  [
+    { none: '', read: 'Read agents', write: 'Edit agents' }[agents],
+    { none: '', read: 'Read runs', write: 'Start runs' }[runs],
+    chat ? 'Chat' : '',
+    settings ? 'Settings' : '',
+  ].filter(Boolean);
+
+const editRole = (role?: Role): void =>
+  openForm({
+    title: role ? `Edit ${role.name}` : 'New role',
+    submitLabel: 'Save',
+    initial: { name: role?.name ?? '', ...(role?.grants ?? BUILT_IN_ROLES.member) },
+    fields: (form) => (
+      <>
+        {!role && <TextInput label="Name" required data-autofocus {...form.getInputProps('name')} />}
+        <Select
+          label="Agents and skills"
+          allowDeselect={false}
+          data={optionsOf({ none: 'No access', read: 'Read', write: 'Read and edit' })}
+          {...form.getInputProps('agents')}
+        />
+        <Select
+          label="Background runs"
+          allowDeselect={false}
+          data={optionsOf({ none: 'No access', read: 'Read', write: 'Read and start' })}
+          {...form.getInputProps('runs')}
+        />
+        <Switch label="Chat with agents" {...form.getInputProps('chat', { type: 'checkbox' })} />
+        <Switch label="Settings, roles and keys" {...form.getInputProps('settings', { type: 'checkbox' })} />
+      </>
+    ),
+    save: (values) => operate(role ? 'role edit' : 'role add', values),
+  });
+
+const removeRole = ({ name }: Role): void =>
+  confirmThen('Remove', `the role ${name}`, 'Only a role that nobody holds can be removed.', () =>
+    operate('role remove', { name }),
+  );
+
+export function Roles(): ReactNode {
+  const menu = (role: Role): ReactNode =>
+    !isBuiltIn(role) && (
+      <RowMenu
+        name={role.name}
+        actions={[
+          { label: 'Edit', run: () => editRole(role) },
+          { label: 'Remove', isDangerous: true, run: () => removeRole(role) },
+        ]}
+      />
+    );
+  return (
+    <Section
+      title="Roles"
+      isBare
+      actions={
+        <AddButton variant="default" size="xs" onClick={() => editRole()}>
+          New role
+        </AddButton>
+      }
+    >
+      <DataTable
+        label="Roles"
+        query={useRoles()}
+        keyOf={({ name }) => name}
+        columns={[
+          {
+            title: 'Role',
+            width: '24%',
+            cell: (role) => <NameCell name={role.name} detail={isBuiltIn(role) && 'Built in'} />,
+          },
+          {
+            title: 'May',
+            cell: ({ grants }) => (inWords(grants).length > 0 ? <Tags max={4} items={inWords(grants)} /> : 'Nothing'),
+          },
+          { title: 'People', from: 'sm', kind: 'number', cell: ({ holders }) => holders },
+          { title: 'Actions', kind: 'actions', width: 56, cell: menu },
+        ]}
+        empty={{ icon: Shield, title: 'No roles', text: 'Add one.' }}
+      />
+    </Section>
+  );
+}

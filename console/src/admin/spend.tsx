@@ -1,0 +1,101 @@
+import { Paper, Progress, SegmentedControl, SimpleGrid, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import type { SpendReport } from '~server/commands/console/spend.ts';
+import { NEAR_LIMIT } from '~server/core/delivery/progress-card.ts';
+import { api } from '../api/client.ts';
+import { ALL_PAGES, useGet, useMay, useOperation } from '../api/queries.ts';
+import { formatCount, formatUsd, optionsOf } from '../ui/format.ts';
+import { Page, Section } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { DailyChart, Ranking } from './charts.tsx';
+
+const PERIODS = optionsOf({ 7: '7 days', 30: '30 days', 90: '90 days' });
+
+interface Month {
+  spentUsd: number;
+  limitUsd: number | null;
+  /** By person, for admins. */
+  items?: { name: string; spentUsd: number }[];
+}
+
+function Figure({ label, value, children }: { label: string; value: string; children?: ReactNode }): ReactNode {
+  return (
+    <Paper withBorder p="md">
+      <Text size="xs" c="dimmed">
+        {label}
+      </Text>
+      <Text fz={24} fw={640} lts="-0.02em" className="figures">
+        {value}
+      </Text>
+      {children}
+    </Paper>
+  );
+}
+
+function ThisMonth({ spentUsd, limitUsd }: Month): ReactNode {
+  const used = limitUsd ? spentUsd / limitUsd : 1;
+  return (
+    <Figure
+      label={limitUsd === null ? 'This month' : `This month, of ${formatUsd(limitUsd)}`}
+      value={formatUsd(spentUsd)}
+    >
+      {limitUsd !== null && (
+        <Progress
+          aria-label="Share of the monthly limit used"
+          size={6}
+          value={100 * used}
+          color={used >= NEAR_LIMIT ? 'orange' : undefined}
+        />
+      )}
+    </Figure>
+  );
+}
+
+function Report({ report, month }: { report: SpendReport; month: Month }): ReactNode {
+  const { totalUsd, byDay, timeZone } = report;
+  const runs = byDay.reduce((sum, day) => sum + day.runs, 0);
+  return (
+    <>
+      <SimpleGrid cols={{ base: 2, md: 4 }}>
+        <ThisMonth {...month} />
+        <Figure label={`The last ${byDay.length} days`} value={formatUsd(totalUsd)} />
+        <Figure label="Runs and chat turns" value={formatCount(runs)} />
+        <Figure label="Each, on average" value={formatUsd(runs > 0 ? totalUsd / runs : 0)} />
+      </SimpleGrid>
+      <Section title="By day" description={`In ${timeZone}. A run counts on the day that it began.`}>
+        <DailyChart days={byDay} />
+      </Section>
+      <SimpleGrid cols={{ base: 1, md: month.items ? 3 : 2 }}>
+        <Section title="By agent">
+          <Ranking items={report.byAgent} />
+        </Section>
+        <Section title="By model">
+          <Ranking items={report.byModel} />
+        </Section>
+        {month.items && (
+          <Section title="By person, this month">
+            <Ranking items={month.items.map(({ name, spentUsd }) => ({ name, costUsd: spentUsd }))} />
+          </Section>
+        )}
+      </SimpleGrid>
+    </>
+  );
+}
+
+export function SpendPage(): ReactNode {
+  const isAdmin = useMay('settings');
+  const [days, setDays] = useState('30');
+  const report = useGet<SpendReport>(api`/spend?days=${days}&all=${String(isAdmin)}`);
+  const month = useOperation<Month>(isAdmin ? 'usage all' : 'usage', isAdmin ? ALL_PAGES : {});
+  return (
+    <Page
+      title="Spend"
+      description={`What providers have reported for ${isAdmin ? 'the whole workspace' : 'your requests'}.`}
+      actions={<SegmentedControl aria-label="Period" size="xs" data={PERIODS} value={days} onChange={setDays} />}
+    >
+      <Loaded query={report}>
+        {(data) => <Loaded query={month}>{(totals) => <Report report={data} month={totals} />}</Loaded>}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,174 @@
+import { Alert, Button, Group, Switch, Text } from '@mantine/core';
+import { Lock, MessageSquare } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { Link, useLocation, useNavigate, useParams } from 'react-router';
+import type { AgentJson, SavedAgent } from '~server/adapters/http/endpoints/agents.ts';
+import { type AgentDefinition, definitionOf } from '~server/core/agents/definition.ts';
+import { ApiError, api, send, tell } from '../api/client.ts';
+import { FOR_EDITING, useGet, useMay } from '../api/queries.ts';
+import { AudienceInput } from '../ui/audience.tsx';
+import { EditorForm } from '../ui/editor-form.tsx';
+import { confirmThen, type Form, useServerForm } from '../ui/form.tsx';
+import { formatRelative } from '../ui/format.ts';
+import { Page, Section } from '../ui/page.tsx';
+import { RowMenu } from '../ui/row-menu.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { Abilities } from './abilities.tsx';
+import { Basics } from './basics.tsx';
+import { Advanced, Models } from './behaviour.tsx';
+import { type AgentValues, BLANK_AGENT, changesIn, type PartProps, valuesOf } from './values.ts';
+import { Voice } from './voice.tsx';
+import { authorOf, DELETION } from './words.ts';
+
+const PARENT = { to: '/agents', label: 'Agents' };
+
+function Parts(props: PartProps): ReactNode {
+  const { form, readOnly } = props;
+  return (
+    <>
+      <Basics {...props} />
+      <Abilities {...props} />
+      <Section title="Access" description="Any one of the roles or people may use it. Channels narrow that further.">
+        <AudienceInput {...form.getInputProps('audience')} readOnly={readOnly} />
+        <Switch
+          label="Switched on"
+          description="An agent that is off keeps its settings, and cannot be reached anywhere."
+          disabled={readOnly}
+          {...form.getInputProps('active', { type: 'checkbox' })}
+        />
+      </Section>
+      <Models {...props} />
+      <Voice {...props} />
+      <Advanced {...props} />
+    </>
+  );
+}
+
+function Templates({ form }: { form: Form<AgentValues> }): ReactNode {
+  const { data } = useGet<{ items: { template: string; values: Partial<AgentValues> }[] }>(api`/templates`);
+  const fill = (values: Partial<AgentValues>): void => {
+    const current = form.getValues().instructions;
+    const isOwnText = current !== '' && !data?.items.some((item) => item.values.instructions === current);
+    const apply = async (): Promise<void> => form.setValues(values);
+    if (isOwnText)
+      confirmThen('Replace', 'what you wrote', 'The template brings its own name and instructions.', apply);
+    else void apply();
+  };
+  return (
+    <Group gap="xs" mih={30}>
+      <Text size="sm" c="dimmed">
+        Start from a template
+      </Text>
+      {data?.items.map(({ template, values }) => (
+        <Button key={template} variant="default" size="xs" radius="xl" onClick={() => fill(values)}>
+          {values.name}
+        </Button>
+      ))}
+    </Group>
+  );
+}
+
+/** Takes what the server made of the form as its new starting point, unless typing went on meanwhile. */
+function acceptSaved(form: Form<AgentValues>, sent: AgentValues, saved: SavedAgent): void {
+  if (form.getValues() === sent) form.setValues(valuesOf(saved));
+  form.resetDirty(valuesOf(saved));
+  tell([`Saved ${saved.name}.`, ...saved.advice].join(' '));
+}
+
+export function NewAgentPage(): ReactNode {
+  const navigate = useNavigate();
+  const copy = useLocation().state as AgentDefinition | null;
+  const editor = useServerForm(valuesOf(copy ?? BLANK_AGENT), async (values, form) => {
+    const saved = await send<SavedAgent>('POST', api`/agents`, values);
+    acceptSaved(form, values, saved);
+    await navigate(`/agents/${saved.id}`, { replace: true });
+  });
+  return (
+    <Page title="New agent" parent={PARENT}>
+      <Templates form={editor.form} />
+      <EditorForm editor={editor} submitLabel="Create agent">
+        <Parts form={editor.form} readOnly={false} />
+      </EditorForm>
+    </Page>
+  );
+}
+
+function Editor({ agent }: { agent: AgentJson }): ReactNode {
+  const navigate = useNavigate();
+  const mayEdit = useMay('agents write');
+  const readOnly = agent.isSystem || !mayEdit;
+  const path = api`/agents/${agent.id}`;
+  const version = useRef(agent.version);
+  const editor = useServerForm(valuesOf(agent), async (values, form) => {
+    try {
+      const saved = await send<SavedAgent>('PATCH', path, { ...changesIn(form), version: version.current });
+      version.current = saved.version;
+      acceptSaved(form, values, saved);
+    } catch (error) {
+      const latest = error instanceof ApiError && error.status === 409 && (await send<AgentJson>('GET', path));
+      if (!latest || latest.version === version.current) throw error;
+      version.current = latest.version;
+      throw new Error(
+        `Nothing was saved, because ${authorOf(latest)} changed this agent while you were editing. Open it in another tab to compare. If you save again, the fields that you changed replace theirs.`,
+      );
+    }
+  });
+
+  const remove = async (): Promise<void> => {
+    await send('DELETE', path);
+    editor.form.resetDirty();
+    await navigate(PARENT.to);
+  };
+  const copy = { ...definitionOf(agent), name: `Copy of ${agent.name}`, triggers: [] };
+  const actions = (
+    <>
+      {agent.canChat && (
+        <Button
+          variant="default"
+          component={Link}
+          to={`/team?chat=${agent.id}`}
+          leftSection={<MessageSquare size={15} />}
+        >
+          Chat
+        </Button>
+      )}
+      <RowMenu
+        name={agent.name}
+        actions={[
+          mayEdit && { label: 'Make a copy', run: () => navigate('/agents/new', { state: copy }) },
+          !readOnly && {
+            label: 'Delete',
+            isDangerous: true,
+            run: () => confirmThen('Delete', agent.name, DELETION, remove),
+          },
+        ]}
+      />
+    </>
+  );
+  const origin = `Version ${agent.version}, changed by ${authorOf(agent)} ${formatRelative(agent.updatedAt)}`;
+  return (
+    <Page
+      title={agent.name}
+      parent={PARENT}
+      description={agent.isSystem ? 'Ships with Crewcall' : origin}
+      actions={actions}
+    >
+      {readOnly && (
+        <Alert role="note" color="gray" icon={<Lock size={16} />} p="sm">
+          {mayEdit
+            ? 'System agents are read-only. Make a copy and give it the same trigger, and yours answers instead.'
+            : 'Your role can read agents, but not change them. An admin can change that.'}
+        </Alert>
+      )}
+      <EditorForm editor={editor} isReadOnly={readOnly}>
+        <Parts form={editor.form} readOnly={readOnly} />
+      </EditorForm>
+    </Page>
+  );
+}
+
+export function AgentPage(): ReactNode {
+  const { id = '' } = useParams();
+  const query = useGet<AgentJson>(api`/agents/${id}`, FOR_EDITING);
+  return <Loaded query={query}>{(agent) => <Editor key={agent.id} agent={agent} />}</Loaded>;
+}

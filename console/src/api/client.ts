@@ -1,0 +1,70 @@
+import { notifications } from '@mantine/notifications';
+import { QueryClient } from '@tanstack/react-query';
+import type { Method } from '~server/adapters/http/endpoint.ts';
+import type { ErrorBody } from '~server/adapters/http/errors.ts';
+import { messageOf } from '~server/core/errors.ts';
+import type { FileRef } from '~server/core/ports/inbound.ts';
+
+const UNREACHABLE = 'The server did not answer. Check your connection, then try again.';
+
+export class ApiError extends Error {
+  /** Zero when no answer came. */
+  readonly status: number;
+  readonly field: string | undefined;
+
+  constructor(status: number, error?: ErrorBody['error']) {
+    super(error?.message ?? UNREACHABLE);
+    this.status = status;
+    this.field = error?.field;
+  }
+}
+
+export const isRefusal = (error: unknown): boolean =>
+  error instanceof ApiError && error.status >= 400 && error.status < 500;
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The server may be on this machine, so a browser that believes itself offline must still ask.
+    queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && !isRefusal(error) },
+  },
+});
+
+/** Builds a path under /api, with each value escaped. */
+export const api = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
+  `/api${String.raw({ raw: parts }, ...values.map(encodeURIComponent))}`;
+
+/** A `Blob` is sent as it is, and anything else as JSON. */
+export async function send<Data = unknown>(method: Method, path: string, body?: object): Promise<Data> {
+  const isJson = body !== undefined && !(body instanceof Blob);
+  const init = isJson ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : { body };
+  const response = await fetch(path, { method, ...init }).catch(() => undefined);
+  if (response?.ok) return response.json();
+  const refusal: ErrorBody | undefined = await response?.json().catch(() => undefined);
+  if (response?.status !== 401) throw new ApiError(response?.status ?? 0, refusal?.error);
+  // Leaving for the sign-in page from here would take what is being typed with it.
+  const message = 'You are signed out. Get a link with /crew console and open it in another tab, then try again here.';
+  throw new ApiError(401, { code: 'UNAUTHORIZED', message });
+}
+
+/** Performs a `/crew` operation by its name, such as `skills add`. */
+export const operate = <Data = unknown>(name: string, input: object = {}): Promise<Data> =>
+  send('POST', `/api/operations/${name.replaceAll(' ', '/')}`, input);
+
+export const upload = (files: File[]): Promise<FileRef[]> =>
+  Promise.all(files.map((file) => send<FileRef>('POST', api`/uploads?name=${file.name}`, file)));
+
+/** Reads again whatever is on show, since one change can touch several lists. */
+export const refresh = (): Promise<void> => queryClient.invalidateQueries();
+
+export const tell = (message: string): void => void notifications.show({ message, color: 'teal' });
+
+/** For a button or a switch: does the work, and shows a refusal as a notice. It never rejects. */
+export async function act(work: () => Promise<unknown>, done?: string): Promise<void> {
+  try {
+    await work();
+    if (done) tell(done);
+  } catch (error) {
+    notifications.show({ message: messageOf(error), color: 'red', autoClose: false });
+  }
+  await refresh();
+}

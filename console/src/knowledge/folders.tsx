@@ -1,0 +1,59 @@
+import { FileInput, List, Text, TextInput } from '@mantine/core';
+import type { Unread } from '~server/commands/knowledge/uploads.ts';
+import { CrewcallError } from '~server/core/errors.ts';
+import { fold } from '~server/core/text.ts';
+import type { KnowledgeFolder } from '~server/store/schema/knowledge.ts';
+import { operate, upload } from '../api/client.ts';
+import { AudienceInput, audienceLine, EVERYONE } from '../ui/audience.tsx';
+import { openForm } from '../ui/form.tsx';
+
+export type Folder = Omit<KnowledgeFolder, 'workspaceId'>;
+
+/** Without a folder, it makes one. `taken` holds the folded names in use, whose audience must not be replaced. */
+export function addDocuments(into: Folder | undefined, taken: string[] = []): void {
+  openForm({
+    title: into ? `Add to ${into.name}` : 'New folder',
+    submitLabel: into ? 'Add' : 'Make folder',
+    initial: { folder: into?.id ?? '', description: '', audience: EVERYONE, files: [] as File[] },
+    fields: (form) => (
+      <>
+        {!into && (
+          <>
+            <TextInput label="Name" required data-autofocus {...form.getInputProps('folder')} />
+            <TextInput label="What it holds" {...form.getInputProps('description')} />
+            <AudienceInput {...form.getInputProps('audience')} />
+          </>
+        )}
+        <FileInput
+          label="Documents"
+          description="PDF, Word, Excel, CSV or text, or a zip of them. A known name replaces the old file."
+          placeholder="Choose files"
+          multiple
+          {...form.getInputProps('files')}
+        />
+      </>
+    ),
+    async save({ folder, description, audience, files }) {
+      if (taken.includes(fold(folder.trim()))) {
+        throw new CrewcallError('CONFLICT', 'A folder has that name already. Open it to add documents.', {
+          field: 'folder',
+        });
+      }
+      const settings = into ? {} : { description, audience: audienceLine(audience) };
+      return operate<{ unread: Unread[] }>('knowledge add', { folder, ...settings, files: await upload(files) });
+    },
+    outcome: ({ unread }) =>
+      unread.length > 0 && (
+        <>
+          <Text size="sm">These could not be read. The others were added.</Text>
+          <List size="sm">
+            {unread.map(({ name, cause }) => (
+              <List.Item key={name}>
+                <b>{name}</b>: {cause}
+              </List.Item>
+            ))}
+          </List>
+        </>
+      ),
+  });
+}

@@ -1,0 +1,107 @@
+import { Box, Button, Group, Paper, Progress, SimpleGrid, Spoiler, Stack, Text } from '@mantine/core';
+import { Paperclip } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatMicros } from '~server/core/money.ts';
+import type { PlanTask, RunStatus } from '~server/core/runs/events.ts';
+import type { RunView } from '~server/core/runs/view.ts';
+import { AgentAvatar, StatusBadge } from '../ui/badges.tsx';
+import { Time } from '../ui/time.tsx';
+import type { LiveRun } from './live.ts';
+import { Mark } from './mark.tsx';
+
+export function Request({ run: { request, asker, isMine, createdAt } }: { run: LiveRun }): ReactNode {
+  return (
+    <Stack gap={4} align="flex-end">
+      <Paper bg="var(--mantine-primary-color-light)" px="md" py="xs" radius="lg" maw="88%" className="as-typed">
+        <Spoiler maxHeight={220} showLabel="Show all" hideLabel="Show less" transitionDuration={0}>
+          {request?.text}
+        </Spoiler>
+        {request?.files.map(({ name }, index) => (
+          <Group key={index} gap={6} fz="xs" mt={4} wrap="nowrap">
+            <Paperclip size={13} /> {name}
+          </Group>
+        ))}
+      </Paper>
+      <Text size="xs" c="dimmed">
+        {isMine ? 'You' : asker} · <Time at={createdAt} />
+      </Text>
+    </Stack>
+  );
+}
+
+export function AgentLine({ run: { view }, onInspect }: { run: LiveRun; onInspect: () => void }): ReactNode {
+  const name = view.agent?.name ?? 'Router';
+  return (
+    <Group gap="xs" wrap="nowrap">
+      <AgentAvatar name={name} url={view.agent?.avatarUrl} size={28} />
+      <Text size="sm" fw={620} truncate>
+        {name}
+      </Text>
+      <StatusBadge status={view.status} />
+      <Button variant="subtle" color="gray" size="compact-xs" ml="auto" flex="none" fw={500} onClick={onInspect}>
+        {formatMicros(view.costMicros)} · Inspect
+      </Button>
+    </Group>
+  );
+}
+
+export function Plan({ tasks, status }: { tasks: PlanTask[]; status: RunStatus }): ReactNode {
+  const done = tasks.filter((task) => task.status === 'done').length;
+  return (
+    <Paper withBorder p="sm" px="md">
+      <Group gap="sm" mb="xs">
+        <Text size="sm" fw={600}>
+          Plan
+        </Text>
+        <Progress aria-label="Tasks done" value={(100 * done) / tasks.length} size={4} flex={1} />
+        <Text size="xs" c="dimmed" className="figures">
+          {done}/{tasks.length}
+        </Text>
+      </Group>
+      <Stack component="ol" aria-label="Plan" gap={7} m={0} p={0}>
+        {tasks.map((task, index) => (
+          <Group component="li" key={index} gap="xs" wrap="nowrap" align="flex-start">
+            <Box pt={2} lh={0}>
+              <Mark state={task.status === 'in_progress' ? 'working' : task.status} status={status} />
+            </Box>
+            <Box miw={0} className="as-typed">
+              <Text
+                size="sm"
+                fw={task.status === 'in_progress' ? 560 : undefined}
+                c={task.status === 'pending' ? 'dimmed' : undefined}
+              >
+                {task.title}
+              </Text>
+              {task.note && (
+                <Text size="xs" c="dimmed">
+                  {task.note}
+                </Text>
+              )}
+            </Box>
+          </Group>
+        ))}
+      </Stack>
+    </Paper>
+  );
+}
+
+export function Specialists({ specialists, status }: Pick<RunView, 'specialists' | 'status'>): ReactNode {
+  return (
+    <SimpleGrid cols={{ base: 1, xs: 2 }} spacing={10}>
+      {specialists.map(({ runId, agentName, task, state }) => (
+        <Paper key={runId} component="article" aria-label={`Specialist ${agentName}`} withBorder p="sm">
+          <Group gap="xs" wrap="nowrap" mb={6}>
+            <AgentAvatar name={agentName} size={24} />
+            <Text size="sm" fw={600} truncate flex={1}>
+              {agentName}
+            </Text>
+            <Mark state={state} status={status} />
+          </Group>
+          <Text size="xs" c="dimmed" lineClamp={4} className="as-typed">
+            {task}
+          </Text>
+        </Paper>
+      ))}
+    </SimpleGrid>
+  );
+}

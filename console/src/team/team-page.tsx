@@ -1,0 +1,107 @@
+import { ActionIcon, Box, Drawer, Text } from '@mantine/core';
+import { useDisclosure, useMediaQuery } from '@mantine/hooks';
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { History } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { useParams, useSearchParams } from 'react-router';
+import type { SessionDetail } from '~server/commands/console/sessions.ts';
+import { api, isRefusal, send } from '../api/client.ts';
+import { useMay } from '../api/queries.ts';
+import { Failure, Loading } from '../ui/states.tsx';
+import { Composer } from './composer.tsx';
+import { isReadable, useLiveRuns } from './live.ts';
+import { Sessions } from './sessions.tsx';
+import { Bar, Stage } from './stage.tsx';
+import classes from './team.module.css';
+import { useDraft } from './use-draft.ts';
+import { Welcome } from './welcome.tsx';
+
+/** For runs that begin elsewhere: in the chat thread, or from an offer or a message that came too late to steer. */
+const POLL_MS = 5000;
+
+function NewSession({ lead, chatWith }: { lead: ReactNode; chatWith: string | null }): ReactNode {
+  const draft = useDraft(chatWith ? { kind: 'chat', agentId: chatWith } : {});
+  return (
+    <div className={classes.middle}>
+      <Bar title="New session" lead={lead} />
+      <Welcome draft={draft} />
+      <Composer draft={draft} />
+    </div>
+  );
+}
+
+function FollowUp({ sessionId, runs }: { sessionId: string; runs: ReturnType<typeof useLiveRuns> }): ReactNode {
+  const latest = runs.at(-1);
+  const draft = useDraft({ kind: latest?.kind, sessionId, runs });
+  return <Composer draft={draft} />;
+}
+
+function Session({ id, lead }: { id: string; lead: ReactNode }): ReactNode {
+  const { data, error, refetch, hasNextPage, fetchNextPage } = useInfiniteQuery({
+    queryKey: ['session', id],
+    queryFn: ({ pageParam }) =>
+      send<SessionDetail>('GET', api`/sessions/${id}` + (pageParam && `?before=${pageParam}`)),
+    initialPageParam: '',
+    getNextPageParam: ({ earlier }) => earlier,
+    refetchInterval: ({ state }) => (isRefusal(state.error) ? false : POLL_MS),
+  });
+  const fetched = useMemo(() => data?.pages.toReversed().flatMap(({ runs }) => runs.filter(isReadable)) ?? [], [data]);
+  const runs = useLiveRuns(isRefusal(error) ? [] : fetched);
+  const session = data?.pages[0];
+  if (!session || isRefusal(error)) {
+    return (
+      <div className={classes.middle}>
+        <Bar title="Session" lead={lead} />
+        {error ? <Failure error={error} retry={refetch} /> : <Loading />}
+      </div>
+    );
+  }
+  return (
+    <Stage
+      title={session.title || 'Session'}
+      lead={lead}
+      runs={runs}
+      sharePath={api`/sessions/${id}/share`}
+      loadEarlier={hasNextPage ? fetchNextPage : undefined}
+    >
+      {session.canContinue ? (
+        <FollowUp sessionId={id} runs={runs} />
+      ) : (
+        <Text size="xs" c="dimmed" ta="center" p="md">
+          This session goes on where it began. To ask something here, start a new one.
+        </Text>
+      )}
+    </Stage>
+  );
+}
+
+export function TeamPage(): ReactNode {
+  const { sessionId } = useParams();
+  const chatWith = useSearchParams()[0].get('chat');
+  const hasList = useMay('runs read');
+  const hasRoom = useMediaQuery('(min-width: 68em)', false, { getInitialValueInEffect: false });
+  const [isListOpen, list] = useDisclosure();
+  const lead = hasList && !hasRoom && (
+    <ActionIcon variant="default" size={30} aria-label="Sessions" onClick={list.open}>
+      <History size={15} />
+    </ActionIcon>
+  );
+  const sessions = <Sessions onPick={list.close} />;
+  return (
+    <div className={classes.screen}>
+      {hasList && hasRoom && (
+        <Box component="nav" aria-label="Sessions" className={classes.side}>
+          {sessions}
+        </Box>
+      )}
+      <Drawer title="Sessions" size={310} opened={isListOpen} onClose={list.close}>
+        {sessions}
+      </Drawer>
+      {sessionId ? (
+        <Session key={sessionId} id={sessionId} lead={lead} />
+      ) : (
+        <NewSession key={chatWith} lead={lead} chatWith={chatWith} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+import { randomId, useLocalStorage } from '@mantine/hooks';
+import { type RefObject, useRef } from 'react';
+import { useNavigate } from 'react-router';
+import type { ListedAgent } from '~server/adapters/http/endpoints/agents.ts';
+import type { StartedRun } from '~server/adapters/http/endpoints/runs.ts';
+import type { RunKind } from '~server/core/ports/queue.ts';
+import { isFinal } from '~server/core/runs/events.ts';
+import { api, send, tell, upload } from '../api/client.ts';
+import { useAgents, useMay, useMe } from '../api/queries.ts';
+import { type ServerForm, useServerForm } from '../ui/form.tsx';
+import { numberOf } from '../ui/inputs.tsx';
+import type { LiveRun } from './live.ts';
+
+interface Values {
+  text: string;
+  kind: RunKind;
+  agentId: string | null;
+  files: File[];
+  folders: string[];
+}
+
+/** Kept in the browser from one request to the next. */
+interface Preferences {
+  model: string | null;
+  limit: string;
+}
+
+/** The request being written, and all that the composer and its suggestions need to change it. */
+export interface Draft extends ServerForm<Values> {
+  input: RefObject<HTMLTextAreaElement | null>;
+  /** Those that can take the chosen kind of request. */
+  agents: ListedAgent[];
+  agent: ListedAgent | undefined;
+  preferences: Preferences;
+  prefer: (changes: Partial<Preferences>) => void;
+  /** The model that will be asked for, unless the agent allows no choice or not this one. */
+  model: string | null;
+  /** The live run that a message goes to, rather than starting another. */
+  steered: LiveRun | undefined;
+  isFollowUp: boolean;
+}
+
+interface Start {
+  kind?: RunKind;
+  agentId?: string;
+  sessionId?: string;
+  runs?: LiveRun[];
+}
+
+export const isPinned = (agent: ListedAgent | undefined, kind: RunKind): boolean =>
+  kind === 'chat' && agent?.modelSelector === false;
+
+export function useDraft({ kind: firstKind, agentId, sessionId, runs = [] }: Start): Draft {
+  const navigate = useNavigate();
+  const mayRun = useMay('runs write');
+  const input = useRef<HTMLTextAreaElement>(null);
+  const attempt = useRef<{ of: string; key: string }>(undefined);
+  const [preferences, setPreferences] = useLocalStorage<Preferences>({
+    key: `crewcall.composer.${useMe().id}`,
+    defaultValue: { model: null, limit: '' },
+    getInitialValueInEffect: false,
+  });
+
+  const initial: Values = {
+    text: '',
+    kind: firstKind ?? (mayRun ? 'background' : 'chat'),
+    agentId: agentId ?? null,
+    files: [],
+    folders: [],
+  };
+  const editor = useServerForm(initial, async (values, form) => {
+    const files = await upload(values.files);
+    if (steered) {
+      await send('POST', api`/runs/${steered.id}/messages`, { text: values.text, files });
+      tell(`Passed on to ${steered.view.agent?.name ?? 'the run'}.`);
+    } else {
+      await begin(values, files);
+    }
+    // What was typed while this was on its way stays.
+    const { text } = form.getValues();
+    form.setValues({ text: text.startsWith(values.text) ? text.slice(values.text.length) : text, files: [] });
+  });
+
+  const { kind } = editor.form.values;
+  const agents = (useAgents().data?.items ?? []).filter((one) => (kind === 'chat' ? one.canChat : one.canRun));
+  const agent = agents.find(({ id }) => id === editor.form.values.agentId);
+  const answerer = agent ?? agents.find(({ id }) => id === runs.at(-1)?.agentId);
+  const isOffered = !answerer?.models.length || answerer.models.includes(preferences.model ?? '');
+  const model = isOffered && !isPinned(answerer, kind) ? preferences.model : null;
+  const steered = runs.find(
+    (run) => kind === 'background' && run.kind === kind && run.isMine && !isFinal(run.view.status),
+  );
+
+  async function begin({ text, folders }: Values, files: object[]): Promise<void> {
+    const own =
+      kind === 'chat' ? { message: text } : { request: text, budgetUsd: numberOf(preferences.limit, 'limit') };
+    const request = {
+      ...own,
+      agent: agent?.id,
+      model: model ?? undefined,
+      sessionId,
+      ...(folders.length > 0 && { folders }),
+    };
+    // Sending the same again, after an answer that got lost, must not start a second run.
+    const of = JSON.stringify([request, editor.form.getValues().files.map(({ name, size }) => [name, size])]);
+    if (attempt.current?.of !== of) attempt.current = { of, key: randomId() + randomId() };
+    const body = { ...request, files, idempotencyKey: attempt.current.key };
+    const started = await send<StartedRun>('POST', kind === 'chat' ? api`/chat` : api`/runs`, body);
+    attempt.current = undefined;
+    if (started.sessionId !== sessionId) await navigate(`/team/${started.sessionId}`);
+  }
+
+  const prefer = (changes: Partial<Preferences>): void => setPreferences({ ...preferences, ...changes });
+  return { ...editor, input, agents, agent, preferences, prefer, model, steered, isFollowUp: sessionId !== undefined };
+}

@@ -1,0 +1,126 @@
+import { Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useNavigate, useParams } from 'react-router';
+import type { SourceDetails } from '~server/commands/tools/show.ts';
+import { act, operate, tell } from '../api/client.ts';
+import { useOperation } from '../api/queries.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { editAudience } from '../ui/audience.tsx';
+import { Tag, Toggle } from '../ui/badges.tsx';
+import { DataTable, NameCell, rowsOf } from '../ui/data-table.tsx';
+import { confirmThen, Problem } from '../ui/form.tsx';
+import { capitalise } from '../ui/format.ts';
+import { Facts, Page, Section } from '../ui/page.tsx';
+import { RowMenu } from '../ui/row-menu.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { replaceCredential } from './dialogs.tsx';
+import { KINDS } from './list.tsx';
+
+const PARENT = { to: '/tools', label: 'Tools' };
+
+function ItsTools({ source: { id, type, tools, isPersonal } }: { source: SourceDetails }): ReactNode {
+  function offer(name: string, isOffered: boolean): Promise<unknown> {
+    const names = tools.filter((tool) => (tool.name === name ? isOffered : tool.isIncluded)).map((tool) => tool.name);
+    return operate('tools only', { name: id, tools: names.length === tools.length ? 'all' : names.join() });
+  }
+  const isLast = tools.filter(({ isIncluded }) => isIncluded).length === 1;
+  return (
+    <DataTable
+      label="Its tools"
+      query={rowsOf(tools)}
+      keyOf={({ name }) => name}
+      columns={[
+        { title: 'Tool', cell: ({ name, description }) => <NameCell name={name} detail={description} /> },
+        {
+          title: 'Its own claim',
+          from: 'sm',
+          cell: ({ saysReadOnly }) => saysReadOnly && <Tag color="teal">Only reads</Tag>,
+        },
+        type !== 'request' && {
+          title: 'Offered',
+          width: 80,
+          cell: ({ name, isIncluded }) => (
+            <Toggle
+              label={`Offer ${name}`}
+              isOn={isIncluded}
+              disabled={isIncluded && isLast}
+              save={(isOn) => offer(name, isOn)}
+            />
+          ),
+        },
+        {
+          title: 'Asks first',
+          width: 90,
+          cell: ({ name, needsApproval }) => (
+            <Toggle
+              label={`${name} asks first`}
+              isOn={needsApproval}
+              save={(asks) => operate(asks ? 'tools ask' : 'tools trust', { name: id, tools: name })}
+            />
+          ),
+        },
+      ]}
+      empty={{
+        icon: Wrench,
+        title: 'No tools are listed',
+        text: `${isPersonal ? 'Sign in to it, then press' : 'Press'} Test to ask the server again.`,
+      }}
+    />
+  );
+}
+
+function Source({ source }: { source: SourceDetails }): ReactNode {
+  const { id, name, type, isPersonal } = source;
+  const navigate = useNavigate();
+  async function test(): Promise<void> {
+    if (!(await operate<SourceDetails>('tools test', { name: id })).problem) tell(`${name} answers.`);
+  }
+  const signIn = async (): Promise<void> =>
+    location.assign((await operate<{ url: string }>('tools signin', { name: id })).url);
+  const remove = (): void =>
+    confirmThen('Remove', name, "Its credentials and everyone's sign-ins go with it, and agents lose it.", async () => {
+      await operate('tools remove', { name: id, yes: true });
+      await navigate(PARENT.to);
+    });
+  const actions = (
+    <>
+      <ActionButton variant="default" size="sm" run={test}>
+        Test
+      </ActionButton>
+      <RowMenu
+        name={name}
+        actions={[
+          {
+            label: 'Change the audience',
+            run: () =>
+              editAudience(name, source.audienceParts, (audience) => operate('tools audience', { name: id, audience })),
+          },
+          isPersonal && { label: 'Sign in with my account', run: () => act(signIn) },
+          !isPersonal && type !== 'stdio' && { label: 'Replace the credential', run: () => replaceCredential(source) },
+          { label: 'Remove', isDangerous: true, run: remove },
+        ]}
+      />
+    </>
+  );
+  return (
+    <Page title={name} parent={PARENT} description={source.description} actions={actions}>
+      <Problem>{source.problem}</Problem>
+      <Section title={KINDS[type] + (source.disabled ? ', switched off' : '')}>
+        <Facts
+          facts={{
+            Target: source.target,
+            Account: isPersonal ? "Each person's own" : 'One for the workspace',
+            Audience: capitalise(source.audience),
+            Agents: source.agents.join(', ') || "None yet. Attach it in an agent's editor.",
+          }}
+        />
+      </Section>
+      <ItsTools source={source} />
+    </Page>
+  );
+}
+
+export function ToolPage(): ReactNode {
+  const query = useOperation<SourceDetails>('tools show', { name: useParams().id });
+  return <Loaded query={query}>{(source) => <Source source={source} />}</Loaded>;
+}

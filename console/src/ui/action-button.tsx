@@ -1,0 +1,18 @@
+import { Button, type ButtonProps } from '@mantine/core';
+import { Plus } from 'lucide-react';
+import { type ReactNode, useTransition } from 'react';
+import { act } from '../api/client.ts';
+
+/** A button that asks the server for one thing, and cannot be pressed again while it waits. */
+export function ActionButton({
+  run,
+  done,
+  ...button
+}: ButtonProps & { run: () => Promise<unknown>; done?: string }): ReactNode {
+  const [isBusy, startTransition] = useTransition();
+  return <Button size="xs" loading={isBusy} onClick={() => startTransition(() => act(run, done))} {...button} />;
+}
+
+export const AddButton = (props: ButtonProps & { onClick: () => void }): ReactNode => (
+  <Button leftSection={<Plus size={16} />} {...props} />
+);

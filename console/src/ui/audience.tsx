@@ -1,0 +1,70 @@
+import { MultiSelect, SimpleGrid, TagsInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Audience } from '~server/core/access/audience.ts';
+import { plural } from '~server/core/text.ts';
+import { useChoices } from '../api/queries.ts';
+import { openForm } from './form.tsx';
+import { capitalise } from './format.ts';
+
+export const EVERYONE: Audience = { roles: [], people: [], channels: [] };
+
+/** As operations take it. */
+export const audienceLine = ({ roles, people, channels }: Audience): string =>
+  [...roles, ...people.map((id) => `@${id}`), ...channels.map((id) => `#${id}`)].join(', ') || 'everyone';
+
+export function describeAudience({ roles, people, channels }: Audience): string {
+  const named = people.length > 0 ? [`${people.length} ${people.length === 1 ? 'person' : 'people'}`] : [];
+  const who = capitalise([...roles, ...named].join(', ') || 'everyone');
+  return channels.length > 0 ? `${who}, in ${plural(channels.length, 'channel')}` : who;
+}
+
+interface Props {
+  value?: Audience;
+  onChange: (value: Audience) => void;
+  readOnly?: boolean;
+}
+
+export function AudienceInput({ value = EVERYONE, onChange, readOnly }: Props): ReactNode {
+  const choices = useChoices();
+  const names = new Map(value.people.map((id) => [id, id]));
+  for (const { user, name, platform } of choices?.people ?? []) names.set(user, `${name} (${capitalise(platform)})`);
+  const isOpen = value.roles.length + value.people.length === 0;
+  const part = (key: keyof Audience) => ({
+    readOnly,
+    value: value[key],
+    onChange: (list: string[]) => onChange({ ...value, [key]: list }),
+  });
+  return (
+    <SimpleGrid type="container" cols={{ base: 1, '560px': 3 }}>
+      <MultiSelect
+        label="Roles"
+        placeholder={isOpen ? 'Everyone' : undefined}
+        data={[...new Set([...(choices?.roles ?? []), ...value.roles])]}
+        {...part('roles')}
+      />
+      <MultiSelect
+        label="People"
+        placeholder={isOpen ? 'Everyone' : undefined}
+        searchable
+        limit={50}
+        data={[...names].map(([user, label]) => ({ value: user, label }))}
+        {...part('people')}
+      />
+      <TagsInput
+        label="Channel ids"
+        placeholder={value.channels[0] ? undefined : 'Any channel'}
+        {...part('channels')}
+      />
+    </SimpleGrid>
+  );
+}
+
+export function editAudience(name: string, audience: Audience, save: (line: string) => Promise<unknown>): void {
+  openForm({
+    title: `Who may use ${name}`,
+    submitLabel: 'Save',
+    initial: { audience },
+    fields: (form) => <AudienceInput {...form.getInputProps('audience')} />,
+    save: (values) => save(audienceLine(values.audience)),
+  });
+}

@@ -1,0 +1,64 @@
+import { Button, Group, Modal, Paper, Stack, Text } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
+import type { ReactNode } from 'react';
+import { useBlocker } from 'react-router';
+import { Problem, type ServerForm } from './form.tsx';
+
+function LeaveWarning({ isDirty }: { isDirty: () => boolean }): ReactNode {
+  const blocker = useBlocker(
+    ({ currentLocation: from, nextLocation: to }) => isDirty() && from.pathname !== to.pathname,
+  );
+  useWindowEvent('beforeunload', (event) => {
+    if (isDirty()) event.preventDefault();
+  });
+  return (
+    <Modal title="Leave without saving?" opened={blocker.state === 'blocked'} onClose={() => blocker.reset?.()}>
+      <Text size="sm">Your changes on this page will be lost.</Text>
+      <Group justify="flex-end" gap="xs" mt="md">
+        <Button variant="default" data-autofocus onClick={() => blocker.reset?.()}>
+          Keep editing
+        </Button>
+        <Button color="red" onClick={() => blocker.proceed?.()}>
+          Leave
+        </Button>
+      </Group>
+    </Modal>
+  );
+}
+
+interface Props<Values> {
+  editor: ServerForm<Values>;
+  submitLabel?: string;
+  isReadOnly?: boolean;
+  children: ReactNode;
+}
+
+/** A form that fills a page: its Save button stays in view, and leaving with unsaved changes asks first. */
+export function EditorForm<Values>({ editor, submitLabel = 'Save', isReadOnly, children }: Props<Values>): ReactNode {
+  const { form, problem, isSaving, onSubmit } = editor;
+  return (
+    <>
+      <form onSubmit={onSubmit}>
+        <Stack gap="lg">
+          {children}
+          {!isReadOnly && (
+            <Paper withBorder shadow="md" p="xs" pl="md" pos="sticky" bottom={12} style={{ zIndex: 5 }}>
+              <Stack gap="xs">
+                <Problem>{problem}</Problem>
+                <Group justify="space-between">
+                  <Text size="sm" c="dimmed" role="status">
+                    {form.isDirty() ? 'Unsaved changes' : 'No unsaved changes'}
+                  </Text>
+                  <Button type="submit" loading={isSaving}>
+                    {submitLabel}
+                  </Button>
+                </Group>
+              </Stack>
+            </Paper>
+          )}
+        </Stack>
+      </form>
+      <LeaveWarning isDirty={() => form.isDirty()} />
+    </>
+  );
+}

@@ -1,0 +1,93 @@
+import { Anchor, Box, Container, Group, Paper, Stack, Text, Title } from '@mantine/core';
+import { useDocumentTitle } from '@mantine/hooks';
+import { ArrowLeft } from 'lucide-react';
+import { type ReactNode, useId } from 'react';
+import { Link } from 'react-router';
+
+interface Headed {
+  title: string;
+  description?: ReactNode;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export const usePageTitle = (title: string): void => useDocumentTitle(`${title} · Crewcall`);
+
+function Heading({ heading, description, actions }: Omit<Headed, 'title'> & { heading: ReactNode }): ReactNode {
+  return (
+    <Group justify="space-between" align="flex-start" gap="sm">
+      <Box flex="1 1 16rem" miw={0} className="as-typed">
+        {heading}
+        {description && (
+          <Text c="dimmed" size="sm" mt={2}>
+            {description}
+          </Text>
+        )}
+      </Box>
+      {actions && <Group gap="xs">{actions}</Group>}
+    </Group>
+  );
+}
+
+export function Page(props: Headed & { parent?: { to: string; label: string } }): ReactNode {
+  const { title, parent, children, ...rest } = props;
+  usePageTitle(title);
+  return (
+    <Container size={1180} px={{ base: 'md', md: 'xl' }} py={{ base: 'md', md: 'xl' }}>
+      {parent && (
+        <Anchor component={Link} to={parent.to} size="sm" c="dimmed" mb={6} display="inline-block">
+          <Group gap={4} component="span">
+            <ArrowLeft size={14} /> {parent.label}
+          </Group>
+        </Anchor>
+      )}
+      <Stack gap="lg">
+        <Heading heading={<Title order={1}>{title}</Title>} {...rest} />
+        {children}
+      </Stack>
+    </Container>
+  );
+}
+
+/** A titled part of a page. `isBare` is for content that brings its own frame, such as a table. */
+export function Section({ title, children, isBare, ...rest }: Headed & { isBare?: boolean }): ReactNode {
+  const id = useId();
+  const heading = (
+    <Title order={2} id={id}>
+      {title}
+    </Title>
+  );
+  const content = (
+    <Stack component="section" aria-labelledby={id} gap={isBare ? 'sm' : 'md'}>
+      <Heading heading={heading} {...rest} />
+      {children}
+    </Stack>
+  );
+  return isBare ? (
+    content
+  ) : (
+    <Paper withBorder p={{ base: 'md', md: 'lg' }}>
+      {content}
+    </Paper>
+  );
+}
+
+/** Labels and their values, a pair to a line. Pairs without a value are left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <Stack component="dl" gap={6} m={0} fz="sm">
+      {Object.entries(facts).map(([label, value]) =>
+        value === undefined || value === null || value === false ? null : (
+          <Group key={label} justify="space-between" align="baseline" wrap="nowrap">
+            <Text component="dt" inherit c="dimmed" flex="none">
+              {label}
+            </Text>
+            <Text component="dd" inherit m={0} ta="right" miw={0} className="figures as-typed">
+              {value}
+            </Text>
+          </Group>
+        ),
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,67 @@
+import { Button, Skeleton, Stack, Text, ThemeIcon, VisuallyHidden } from '@mantine/core';
+import { CloudOff, Lock, type LucideIcon, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ApiError } from '../api/client.ts';
+
+export interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  /** What to do about it. */
+  text: ReactNode;
+  action?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, text, action }: EmptyProps): ReactNode {
+  return (
+    <Stack align="center" gap={6} py={48} px="md" ta="center">
+      <ThemeIcon variant="light" size={44} radius="xl" mb={6}>
+        <Icon size={20} />
+      </ThemeIcon>
+      <Text fw={600}>{title}</Text>
+      <Text c="dimmed" size="sm" maw={440} mb={action ? 'xs' : 0} className="as-typed">
+        {text}
+      </Text>
+      {action}
+    </Stack>
+  );
+}
+
+export function Loading(): ReactNode {
+  return (
+    <Stack role="status" gap="sm" p="md">
+      <VisuallyHidden>Loading</VisuallyHidden>
+      {['40%', '90%', '75%'].map((width) => (
+        <Skeleton key={width} h={18} w={width} />
+      ))}
+    </Stack>
+  );
+}
+
+export const Denied = ({ text }: { text: string }): ReactNode => (
+  <Empty icon={Lock} title="You do not have access" text={text} />
+);
+
+export function Failure({ error, retry }: { error: Error; retry?: () => unknown }): ReactNode {
+  const status = error instanceof ApiError ? error.status : undefined;
+  if (status === 403) return <Denied text={error.message} />;
+  if (status === 404) return <Empty icon={SearchX} title="Not found" text={error.message} />;
+  const action = retry && (
+    <Button variant="default" onClick={() => void retry()}>
+      Try again
+    </Button>
+  );
+  return <Empty icon={CloudOff} title="This did not load" text={error.message} action={action} />;
+}
+
+export interface Loadable<Data> {
+  data: Data | undefined;
+  error: Error | null;
+  refetch(): unknown;
+}
+
+/** Draws data once there is some. A failed refresh keeps what is shown, so that it never wipes a form. */
+export function Loaded<Data>(props: { query: Loadable<Data>; children: (data: Data) => ReactNode }): ReactNode {
+  const { query, children } = props;
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <Failure error={query.error} retry={() => query.refetch()} /> : <Loading />;
+}
