@@ -115,7 +115,7 @@ export class Budget {
     change: Change = {},
   ): Promise<void> {
     const { core, root } = this.#lease;
-    const workspace = await core.workspaces.get(root.workspaceId);
+    const workspace = await this.#lease.read(() => core.workspaces.get(root.workspaceId));
     const spent: RunEvent = { type: 'spent', costMicros: 0, unknownMicros: 0 };
     const save = async (tx: Tx): Promise<void> => {
       this.#reservedMicros -= line.micros;
