@@ -30,7 +30,7 @@ output: { type: object, properties: { total: { type: number, minimum: 0 } }, req
   'skills/pricing/references/ceník.md': 'Oak: 12\r\n',
   'skills/pricing/logo.png': LOGO,
   'skills/tone/skill.md': skillFile('tone', 'category: Writing\nactive: false\n'),
-  'knowledge/notes.md': 'Left alone.',
+  'drafts/notes.md': 'Left alone.',
 };
 
 const versionOf = async (crewcall) => (await crewcall.core.workspaces.get('default')).version;
