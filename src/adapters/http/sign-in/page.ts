@@ -28,7 +28,7 @@ button.addEventListener('click', async () => {
 });
 `;
 
-const STYLE = `
+export const STYLE = `
 :root { color-scheme: light dark; font: 16px/1.55 system-ui, sans-serif; }
 body { display: grid; place-items: center; min-height: 100dvh; margin: 0; background: light-dark(#f6f7f9, #111214); color: light-dark(#1c2024, #edeef0); }
 main { box-sizing: border-box; width: min(26rem, 100vw - 2rem); padding: 2rem; border: 1px solid light-dark(#dfe1e6, #2e3135); border-radius: 12px; background: light-dark(#fff, #18191b); }
