@@ -53,7 +53,7 @@ export async function startCluster(context: TestContext, options: ClusterOptions
   const [postgres, redis] = [await closing(startPostgres()), await startRedis()];
   const [chat, model] = [await closing(startSlack()), await closing(startAnthropic(mixedScript))];
   const shared = {
-    DATABASE_URL: await postgres.createDatabase(),
+    DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
     CREWCALL_SECRET: SECRET,
     CREWCALL_MAX_REQUESTS_PER_MINUTE: '10000',

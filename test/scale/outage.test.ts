@@ -9,7 +9,7 @@ it.for(PLATFORMS)(
   async (platform, context) => {
     needs(context, { database: 'postgres' });
     const postgres = await closing(startPostgres());
-    const env = { DATABASE_URL: await postgres.createDatabase(), CREWCALL_SECRET: SECRET };
+    const env = { DATABASE_URL: postgres.url, CREWCALL_SECRET: SECRET };
     const rest = gate();
     const script = () => ({ text: ['So far ', 'so good.'], hold: { after: 1, until: rest.opened } });
     const { chat, model, crewcall, settled, privateText } = await startScene(platform, script, { env });

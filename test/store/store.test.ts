@@ -164,7 +164,7 @@ describe('Postgres', () => {
   it('reports an outage as one, even in the middle of a write, and works again after it', async (context) => {
     needs(context, { database: 'postgres' });
     const postgres = await closing(startPostgres());
-    const env = { DATABASE_URL: await postgres.createDatabase(), CREWCALL_SECRET: SECRET };
+    const env = { DATABASE_URL: postgres.url, CREWCALL_SECRET: SECRET };
     const store = await open(env);
     const cutOff = store.write(async (tx) => {
       await saveAdapterState(tx, 'key', 'lost');

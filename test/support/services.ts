@@ -98,17 +98,13 @@ export async function startPostgres() {
   await once(spawn(findProgram('initdb') ?? 'initdb', initdb, { ...options, stdio: 'ignore' }), 'exit');
   const start = () => launch(['-D', folder, '-h', '127.0.0.1', '-p', `${port}`, '-k', '', '-F']);
   const output = await start();
-  const urlOf = (database: string) => `postgres://crewcall@127.0.0.1:${port}/${database}`;
+  const url = `postgres://crewcall@127.0.0.1:${port}/postgres`;
 
-  async function createDatabase() {
-    const name = `test_${randomUUID().slice(0, 8)}`;
-    const client = new (await import('pg')).default.Client(urlOf('postgres'));
-    await client.connect();
-    await client.query(`create database ${name}`);
-    await client.end();
-    return urlOf(name);
+  async function query(text: string) {
+    const pool = new (await import('pg')).default.Pool({ connectionString: url });
+    await pool.query(text).finally(() => pool.end());
   }
-  return { createDatabase, output, start, stop, close };
+  return { url, query, output, start, stop, close };
 }
 
 /** Until the test ends. It keeps nothing on disk, so a restart empties it. */
@@ -129,10 +125,14 @@ export async function startRedis() {
 let postgresOfFile: ReturnType<typeof startPostgres> | undefined;
 afterAll(async () => void (await (await postgresOfFile)?.close()));
 
-/** An empty database on the Postgres that this file's tests share. */
-export async function emptyPostgresUrl() {
+/** An empty schema, until the test ends, on the Postgres that this file's tests share. */
+async function emptyPostgresUrl() {
   postgresOfFile ??= startPostgres();
-  return (await postgresOfFile).createDatabase();
+  const { url, query } = await postgresOfFile;
+  const schema = `test_${randomUUID().slice(0, 8)}`;
+  await query(`create schema ${schema}`);
+  onTestFinished(() => query(`drop schema ${schema} cascade`));
+  return `${url}?options=${encodeURIComponent(`-c search_path=${schema}`)}`;
 }
 
 /** What puts Crewcall on an empty database and queue of these kinds. */
