@@ -32,6 +32,10 @@ describe.each(PLATFORMS)('on %s', (platform) => {
     expect((await ask(READ, { from: 'Admin' })).result).toContain('91000');
     expect((await ask(READ, { from: 'Admin', in: 'other channel' })).sent).not.toContain('91000');
     expect((await ask(SEARCH)).sent).not.toContain('91000');
+
+    await scene.crew('knowledge set Payroll audience here');
+    expect((await ask(READ)).result).toContain('91000');
+    expect((await ask(SEARCH, { in: 'direct' })).sent).not.toMatch(/91000|Payroll|cannot be used here/);
   });
 
   test('a note is shown, and comes back only where it was learnt', async () => {

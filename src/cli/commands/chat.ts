@@ -1,6 +1,8 @@
 import { Option } from 'commander';
 import { Conversation } from '../../adapters/terminal/conversation.ts';
 import type { Terminal } from '../../adapters/terminal/terminal.ts';
+import type { App } from '../../app.ts';
+import { messageOf } from '../../core/errors.ts';
 import { type Card, textCard } from '../../core/ports/cards.ts';
 import { type CommonOptions, workspaceOption } from '../options.ts';
 import { inTerminal, type Session } from '../session.ts';
@@ -41,6 +43,20 @@ async function untilLeft(terminal: Terminal): Promise<void> {
   }
 }
 
+/** Serves the console beside the chat until the process ends. The chat does without it if the port is taken. */
+async function openConsole(app: App): Promise<Card> {
+  const [{ serve }, { consoleGreeting }] = await Promise.all([
+    import('../../server.ts'),
+    import('../../commands/console/start-up.ts'),
+  ]);
+  try {
+    await serve(app);
+    return [{ type: 'code', text: await consoleGreeting(app.core, true) }];
+  } catch (error) {
+    return [{ type: 'note', text: `The web console is not running. ${messageOf(error)}` }];
+  }
+}
+
 async function chat({ app, terminal }: Session, isWelcome: boolean): Promise<void> {
   const { display, screen } = terminal;
   const conversation = new Conversation(terminal, app.intake);
@@ -55,7 +71,7 @@ async function chat({ app, terminal }: Session, isWelcome: boolean): Promise<voi
     display.card(NEXT_STEPS);
     terminal.startAfresh();
   }
-  if (screen.isLive) display.card(HOW_TO);
+  if (screen.isLive) display.card([...(isWelcome ? await openConsole(app) : []), ...HOW_TO]);
   await conversation.listen(left);
   const isWaiting = (await terminal.unfinished()).some(({ status }) => status === 'waiting');
   if (isWaiting) display.card(textCard('Nobody is left to answer, so the run is cancelled.'));

@@ -1,11 +1,10 @@
-import type { Audience } from '../../core/access/audience.ts';
+import { type Audience, namesPeople } from '../../core/access/audience.ts';
 import { describeAudience } from '../agents/audience.ts';
 import type { Call } from '../operation.ts';
 
-/** Says where as well as who, since channels alone keep nobody from asking in private. */
+/** Says where as well as who, since naming people also keeps a folder out of channels. */
 export async function describeReach(call: Call, audience: Audience): Promise<string> {
-  const { roles, people, channels } = audience;
   const described = await describeAudience(call, audience);
-  if (channels.length > 0) return `${described} and in direct messages`;
-  return roles.length + people.length > 0 ? `${described}, in direct messages only` : described;
+  if (!namesPeople(audience)) return described;
+  return audience.channels.length > 0 ? `${described} and in direct messages` : `${described}, in direct messages only`;
 }

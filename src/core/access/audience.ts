@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Address } from '../ports/inbound.ts';
 import type { Actor } from './actor.ts';
+import type { Asker } from './eligibility.ts';
 
 const names = z.array(z.string().trim().min(1)).default([]);
 
@@ -8,6 +9,8 @@ const names = z.array(z.string().trim().min(1)).default([]);
 export const audienceSchema = z.strictObject({ roles: names, people: names, channels: names });
 
 export type Audience = z.output<typeof audienceSchema>;
+
+export const namesPeople = ({ roles, people }: Audience): boolean => roles.length + people.length > 0;
 
 export function includesPerson({ roles, people }: Audience, actor: Actor): boolean {
   if (roles.length === 0 && people.length === 0) return true;
@@ -17,9 +20,13 @@ export function includesPerson({ roles, people }: Audience, actor: Actor): boole
 export const includesChannel = ({ channels }: Audience, address: Address): boolean =>
   channels.length === 0 || channels.includes(address.channel);
 
+/** Whether the asker may have it, here or in private. An audience of channels alone holds only those channels. */
+export function admits(audience: Audience, { actor, address }: Pick<Asker, 'actor' | 'address'>): boolean {
+  return namesPeople(audience) ? includesPerson(audience, actor) : includesChannel(audience, address);
+}
+
 /** Whether what is kept to `audience` may be used where all who read `address` would hear it. */
 export function mayBeHeard(audience: Audience, actor: Actor, address: Address): boolean {
-  if (!includesPerson(audience, actor)) return false;
-  const isEveryone = audience.roles.length + audience.people.length + audience.channels.length === 0;
-  return isEveryone || address.isDirect || audience.channels.includes(address.channel);
+  if (!admits(audience, { actor, address })) return false;
+  return !namesPeople(audience) || address.isDirect || audience.channels.includes(address.channel);
 }

@@ -1,5 +1,5 @@
 import type { KnowledgeFolder } from '../../store/schema/knowledge.ts';
-import { includesPerson, mayBeHeard } from '../access/audience.ts';
+import { admits, mayBeHeard } from '../access/audience.ts';
 import type { Asker } from '../access/eligibility.ts';
 import { quoted } from '../agents/problems.ts';
 import type { Core } from '../core.ts';
@@ -11,15 +11,15 @@ import { roomAt } from './room.ts';
 export const NOT_HERE =
   'Some knowledge cannot be used here, because not everyone in this conversation may hear it. If the answer may be in it, do not guess: offer to go on in a direct message.';
 
-/** The folders whose audience has the asker in it, wherever they are asking from. By name. */
-export const foldersFor = ({ workspace, actor }: Asker): KnowledgeFolder[] =>
-  [...workspace.folders.values()]
-    .filter(({ audience }) => includesPerson(audience, actor))
+/** The folders that the asker may use, here or in private. By name. */
+export const foldersFor = (asker: Asker): KnowledgeFolder[] =>
+  [...asker.workspace.folders.values()]
+    .filter(({ audience }) => admits(audience, asker))
     .sort((a, b) => a.name.localeCompare(b.name));
 
-export const hasKnowledge = ({ workspace, actor }: Asker): boolean =>
-  workspace.folders.size > 0 &&
-  [...workspace.folders.values()].some(({ audience, documents }) => documents > 0 && includesPerson(audience, actor));
+export const hasKnowledge = (asker: Asker): boolean =>
+  asker.workspace.folders.size > 0 &&
+  [...asker.workspace.folders.values()].some(({ audience, documents }) => documents > 0 && admits(audience, asker));
 
 /** The asker's folders, by whether this conversation may hear them. */
 export interface Shelf {

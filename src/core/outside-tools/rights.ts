@@ -1,4 +1,4 @@
-import { includesPerson, mayBeHeard } from '../access/audience.ts';
+import { admits, mayBeHeard } from '../access/audience.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
 import { fold } from '../text.ts';
@@ -8,10 +8,10 @@ export const notHere = ({ name }: ToolSource): string =>
   `${name} cannot be used where others can read. Offer to go on in a direct message.`;
 
 /** The agent's servers and HTTP tools that are on and that the asker may use. */
-export function sourcesFor({ workspace, actor }: Asker, agent: Agent): ToolSource[] {
+export function sourcesFor(asker: Asker, agent: Agent): ToolSource[] {
   return agent.tools.flatMap(({ name, enabled }) => {
-    const source = enabled && workspace.toolSources.get(fold(name));
-    return source && !source.definition.disabled && includesPerson(source.definition.audience, actor) ? source : [];
+    const source = enabled && asker.workspace.toolSources.get(fold(name));
+    return source && !source.definition.disabled && admits(source.definition.audience, asker) ? source : [];
   });
 }
 

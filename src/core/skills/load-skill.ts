@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { readSkillContent, readSkillDocument } from '../../store/queries/skills.ts';
 import type { SkillSummary } from '../../store/queries/workspaces.ts';
 import type { Db } from '../../store/store.ts';
-import { includesPerson, mayBeHeard } from '../access/audience.ts';
+import { admits, mayBeHeard } from '../access/audience.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
 import { CrewcallError } from '../errors.ts';
@@ -19,7 +19,7 @@ const NOT_HERE = 'Not everyone here may hear this skill. Do not guess at it: off
 export function skillsFor({ workspace, actor, address }: Asker, agent: Agent): SkillSummary[] {
   return agent.skills.flatMap(({ name, enabled }) => {
     const skill = workspace.skills.get(fold(name));
-    if (!enabled || !skill?.active || !includesPerson(skill.audience, actor)) return [];
+    if (!enabled || !skill?.active || !admits(skill.audience, { actor, address })) return [];
     return mayBeHeard(skill.audience, actor, address) ? skill : { ...skill, description: NOT_HERE };
   });
 }
@@ -50,27 +50,38 @@ function pageOf(text: string, page: number): string {
   return text.slice(endOf(page - 1), endOf(page)) + more;
 }
 
+export const skillRequestSchema = z.object({
+  name: z.string().describe("The skill's name."),
+  document: z.string().optional().describe('The path of a document that the skill lists.'),
+  page: z.int().min(1).optional().describe('For a text too long for one result.'),
+});
+
+/** `usable` comes from `skillsFor`. */
+export async function loadSkill(
+  db: Db,
+  asker: Asker,
+  usable: SkillSummary[],
+  { name, document, page = 1 }: z.output<typeof skillRequestSchema>,
+): Promise<string> {
+  const skill = usable.find((one) => fold(one.name) === fold(name.trim()));
+  const content = skill && (await readSkillContent(db, skill.id, skill.version));
+  if (!skill || !content) {
+    const names = clip(usable.map((one) => one.name).join(', '), LISTING_CHARS) || 'none';
+    throw new CrewcallError('NOT_FOUND', `No skill "${clip(name, 100)}" is available. Your skills: ${names}.`);
+  }
+  if (!mayBeHeard(skill.audience, asker.actor, asker.address)) throw new CrewcallError('FORBIDDEN', NOT_HERE);
+  const text = document
+    ? await readDocument(db, skill, content, document)
+    : (content.instructions || content.description) + listing(content);
+  return pageOf(text, page);
+}
+
 export const loadSkillTool: Tool = defineTool({
   name: 'load_skill',
   description:
     'Loads the instructions of one of your skills, or one of its documents. Call it before a task that a skill covers.',
-  input: z.object({
-    name: z.string().describe("The skill's name."),
-    document: z.string().optional().describe('The path of a document that the skill lists.'),
-    page: z.int().min(1).optional().describe('For a text too long for one result.'),
-  }),
-  async run({ name, document, page = 1 }, { core, asker, agent }) {
-    const usable = skillsFor(asker, agent);
-    const skill = usable.find((one) => fold(one.name) === fold(name.trim()));
-    const content = skill && (await readSkillContent(core.store.db, skill.id, skill.version));
-    if (!skill || !content) {
-      const names = clip(usable.map((one) => one.name).join(', '), LISTING_CHARS) || 'none';
-      throw new CrewcallError('NOT_FOUND', `No skill "${clip(name, 100)}" is available. Your skills: ${names}.`);
-    }
-    if (!mayBeHeard(skill.audience, asker.actor, asker.address)) throw new CrewcallError('FORBIDDEN', NOT_HERE);
-    const text = document
-      ? await readDocument(core.store.db, skill, content, document)
-      : (content.instructions || content.description) + listing(content);
-    return { text: pageOf(text, page) };
+  input: skillRequestSchema,
+  async run(request, { core, asker, agent }) {
+    return { text: await loadSkill(core.store.db, asker, skillsFor(asker, agent), request) };
   },
 });
