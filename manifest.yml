@@ -41,6 +41,7 @@ oauth_config:
       - mpim:read
       - reactions:write
       - users:read
+      - users:read.email
 settings:
   event_subscriptions:
     bot_events:

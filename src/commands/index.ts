@@ -2,6 +2,7 @@ import type { Core } from '../core/core.ts';
 import type { Commands } from '../core/ports/commands.ts';
 import { agentOperations } from './agents/index.ts';
 import { Catalog } from './catalog.ts';
+import { connectorOperations } from './connectors/index.ts';
 import { consoleOperations } from './console/index.ts';
 import { helpOperation } from './help.ts';
 import { homeCard } from './home.ts';
@@ -53,6 +54,7 @@ export const operations: readonly Operation[] = [
   ...toolOperations,
   ...voiceOperations,
   ...consoleOperations,
+  ...connectorOperations,
   activityOperation,
   ...linkOperations,
   ...workspaceOperations,

@@ -11,4 +11,7 @@ export interface Mount {
 export const mounts: Mount[] = [
   { path: '/api/events/:name', load: () => import('../webhooks/receive.ts') },
   { path: SIGN_IN_PATH, load: () => import('./tool-sign-in.ts') },
+  { path: '/mcp', load: () => import('../mcp/endpoint.ts') },
+  { path: '/oauth2/*', load: () => import('../mcp/oauth/routes.ts') },
+  { path: '/.well-known/*', load: () => import('../mcp/oauth/routes.ts') },
 ];

@@ -27,6 +27,7 @@ export const SCOPES = {
   'mpim:read': 'knowing who can read a group message',
   'reactions:write': 'acknowledging a message with a reaction',
   'users:read': 'names, and telling admins and guests from members',
+  'users:read.email': 'finding the person whom an agent is asked to write to',
 } as const;
 
 const BOT_EVENTS = [

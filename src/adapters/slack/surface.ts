@@ -94,6 +94,8 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
     },
 
     openDirect: directory.openDirect,
+    hasDirectThreads: true,
+    findByEmail: directory.findByEmail,
     profile: directory.profile,
     nameOf: directory.nameOf,
     describeChannel: directory.describeChannel,

@@ -115,6 +115,12 @@ export function createMethods(context: Context) {
       if (!workspace.users.has(user)) throw new Refusal('user_not_found');
       return { user: workspace.users.get(user) };
     },
+    'users.lookupByEmail': ({ email }) => {
+      need('users:read.email');
+      const user = [...workspace.users.values()].find(({ name }) => `${name}@acme.example` === email);
+      if (!user) throw new Refusal('users_not_found');
+      return { user };
+    },
     'users.list': (args) => {
       need('users:read');
       return page('members', [...workspace.users.values()], args);

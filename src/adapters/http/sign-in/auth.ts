@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { BetterAuthOptions } from 'better-auth';
 import { createAuthEndpoint } from 'better-auth/api';
 import { setSessionCookie } from 'better-auth/cookies';
 import { betterAuth } from 'better-auth/minimal';
@@ -56,10 +57,11 @@ function oneTimeLinks(core: Core) {
   return { id: 'one-time-link', endpoints: { signInWithLink } };
 }
 
-/** None of better-auth's routes is served unless a mount passes requests to its `handler`. */
-export async function createAuth(core: Core) {
+/** What the console's sign-in and the OAuth provider share, so that each knows the other's people and cookies. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- better-auth infers its types from these.
+export async function authOptions(core: Core) {
   const identity = { type: 'string', required: true, input: false } as const;
-  return betterAuth({
+  return {
     baseURL: await siteUrlOf(core),
     secret: await cookieSecret(core),
     database: authDatabase(core.store),
@@ -73,8 +75,13 @@ export async function createAuth(core: Core) {
       useSecureCookies: core.publicUrl?.startsWith('https:') ?? false,
       ipAddress: { disableIpTracking: true },
     },
-    plugins: [oneTimeLinks(core)],
-  });
+  } satisfies BetterAuthOptions;
+}
+
+/** None of its routes is served: it is called through its `api`. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- better-auth infers it from the plugins.
+export async function createAuth(core: Core) {
+  return betterAuth({ ...(await authOptions(core)), plugins: [oneTimeLinks(core)] });
 }
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;

@@ -2,6 +2,7 @@ import { createAdapterFactory } from 'better-auth/adapters';
 import type { PgTable } from 'drizzle-orm/pg-core';
 import * as records from '../../../store/queries/auth-records.ts';
 import { authSessions, authUsers, authVerifications } from '../../../store/schema/auth.ts';
+import * as oauth from '../../../store/schema/oauth.ts';
 import type { Store } from '../../../store/store.ts';
 
 /** By better-auth's name for each model. Dates and flags go in `date` and `flag` columns; lists and JSON in text. */
@@ -9,6 +10,12 @@ const TABLES: Record<string, PgTable> = {
   user: authUsers,
   session: authSessions,
   verification: authVerifications,
+  oauthClient: oauth.oauthClients,
+  oauthResource: oauth.oauthResources,
+  oauthConsent: oauth.oauthConsents,
+  oauthAccessToken: oauth.oauthAccessTokens,
+  oauthRefreshToken: oauth.oauthRefreshTokens,
+  oauthClientAssertion: oauth.oauthClientAssertions,
 };
 
 function select({ model, where }: { model: string; where?: records.Condition[] }): records.Selection {
@@ -37,7 +44,7 @@ export function authDatabase(store: Store): ReturnType<typeof createAdapterFacto
       count: (query) => records.countRecords(store.db, select(query)),
       update: async (query) => untyped((await update(query, query.update))[0]),
       updateMany: async (query) => (await update(query, query.update)).length,
-      delete: async (query) => void (await remove(query)),
+      delete: (query) => remove(query).then(() => {}),
       deleteMany: async (query) => (await remove(query)).length,
       consumeOne: async (query) => untyped(await store.write((tx) => records.takeRecord(tx, select(query)))),
       incrementOne: async (query) =>
