@@ -1,8 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_TIMINGS } from '../../src/core/limits.ts';
+import { startAnthropic } from '../stand-ins/anthropic.ts';
+import { startSlack } from '../stand-ins/slack.ts';
+import { agentFiles, closing, environmentFor, scratchFolder } from '../support/crewcall.ts';
 import { expectOneOutcome, mixedScript, requestFor } from '../support/mixed-work.ts';
-import { gate, textOf, textsOf } from '../support/scene.ts';
+import { runCli, spawnCli, spawnServer } from '../support/process.ts';
+import { gate, RHONDA, textOf, textsOf } from '../support/scene.ts';
+import { environmentOn, needs } from '../support/services.ts';
 import { PATIENCE, startCluster } from './cluster.ts';
 
 const OUTAGE_MS = Number(process.env.TEST_OUTAGE_SECONDS ?? 2) * 1000;
@@ -119,4 +124,21 @@ it('exits by its deadline when Redis goes away during a stop, and the long run g
   expect(await exited).toMatchObject({ code: 0 });
   expect(await settled(1)).toMatchObject([{ status: 'completed' }]);
   expectOneOutcome(thread, 2, 'slack');
+}, 120_000);
+
+it('lets a worker share a SQLite home with a server, and finish its runs when that is killed', async (context) => {
+  const stack = { database: 'sqlite', queue: 'bullmq' } as const;
+  needs(context, stack);
+  const answers = gate();
+  const chat = await closing(startSlack());
+  const model = await closing(startAnthropic((asked) => answers.opened.then(() => mixedScript(asked))));
+  const env = environmentFor({ platforms: [chat], model, env: await environmentOn(stack) });
+  expect(await runCli(['apply', scratchFolder(agentFiles([RHONDA]))], { env })).toMatchObject({ code: 0 });
+  const [server] = await Promise.all([spawnServer(env), spawnCli(['worker'], { env })]);
+  await chat.attach(server.url);
+  const threads = await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((index) => chat.say(requestFor(index))));
+  await server.kill('SIGKILL');
+  answers.open();
+  const check = () => threads.forEach((thread, index) => expectOneOutcome(thread, index, 'slack'));
+  await expect.poll(check, PATIENCE).toBeUndefined();
 }, 120_000);
