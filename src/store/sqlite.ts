@@ -10,12 +10,19 @@ interface PendingWrite {
   reject(error: unknown): void;
 }
 
-/** Queries are written once, for Postgres. The subset we use differs in two spellings; values are never in the text. */
-const toSqlite = (sql: string): string => sql.replace(/\$\d+/g, '?').replace(/(?<=[( ])default(?=[,)])/g, 'null');
+type Run = (sql: string, params: unknown[]) => Promise<{ rows: unknown[] }>;
 
-function queriesOn(connection: Database.Database): PgRemoteDatabase {
+/** Queries are written once, for Postgres. The subset we use differs in two spellings; values are never in the text. */
+const toSqlite = (sql: string): string =>
+  sql
+    .replace(/\$\d+/g, '?')
+    .replace(/(?<=[( ])default(?=[,)])/g, 'null')
+    // SQLite plans a statement anew each time a bare parameter is bound as its limit.
+    .replaceAll(' limit ?', ' limit +?');
+
+function runnerOn(connection: Database.Database): Run {
   const statements = new LRUCache<string, Database.Statement>({ max: 500 });
-  return drizzle(async (sql, params) => {
+  return async (sql, params) => {
     let statement = statements.get(sql);
     if (!statement) {
       statement = connection.prepare(toSqlite(sql));
@@ -25,7 +32,7 @@ function queriesOn(connection: Database.Database): PgRemoteDatabase {
     if (statement.reader) return { rows: statement.all(params) };
     statement.run(params);
     return { rows: [] };
-  });
+  };
 }
 
 function migrate(connection: Database.Database, path: string): void {
@@ -53,9 +60,11 @@ class SqliteStore implements Store {
     const writer = new Database(path);
     writer.pragma('journal_mode = WAL');
     writer.pragma('synchronous = FULL');
+    writer.pragma('temp_store = MEMORY');
     migrate(writer, path);
     this.#writer = writer;
-    this.#tx = queriesOn(writer);
+    const onWriter = runnerOn(writer);
+    this.#tx = drizzle(onWriter);
     this.#control = {
       begin: writer.prepare('begin immediate'),
       commit: writer.prepare('commit'),
@@ -63,9 +72,10 @@ class SqliteStore implements Store {
       keep: writer.prepare('release work'),
       undo: writer.prepare('rollback to work'),
     };
-    // A connection of its own, so that a read never sees a write that may yet be rolled back.
     this.#reader = new Database(path, { readonly: true });
-    this.db = queriesOn(this.#reader);
+    const onReader = runnerOn(this.#reader);
+    // A read must not see a write that may yet be rolled back. Between writes, the writer's cache is the warmer one.
+    this.db = drizzle((sql, params) => (writer.inTransaction ? onReader : onWriter)(sql, params));
   }
 
   write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {

@@ -30,6 +30,7 @@ export class AgentRun {
   /** Model calls so far. */
   steps: number;
   readonly #log: TranscriptRow[];
+  #promptBytes: number | undefined;
   readonly #mediaBytes = new Map<string, string | undefined>();
   #viewer: Viewer | undefined;
 
@@ -161,7 +162,8 @@ export class AgentRun {
     const counted = segment.findLastIndex((row) => row.tokens);
     const known = segment[counted]?.tokens ?? 0;
     const added = this.entries.slice(counted + 1);
-    const bytes = tokenBound(added) + (known ? 0 : tokenBound([this.prompt, this.row.setup.output]));
+    const bytes =
+      tokenBound(added) + (known ? 0 : (this.#promptBytes ??= tokenBound([this.prompt, this.row.setup.output])));
     const media = mediaTokens(added.flatMap(mediaIn));
     return { most: known + bytes + media.most, typical: known + bytes / TYPICAL_BYTES_PER_TOKEN + media.typical };
   }
