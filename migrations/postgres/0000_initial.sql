@@ -513,6 +513,21 @@ CREATE TABLE "tool_sources" (
 	"sealed" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "voice_calls" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"kind" text NOT NULL,
+	"address" text NOT NULL,
+	"agent_id" text,
+	"voice" text,
+	"handover" text,
+	"ticket" text,
+	"owner" text,
+	"created_at" bigint NOT NULL,
+	"ended_at" bigint
+);
+--> statement-breakpoint
 CREATE TABLE "activity" (
 	"id" text PRIMARY KEY NOT NULL,
 	"workspace_id" text NOT NULL,
@@ -610,5 +625,7 @@ CREATE INDEX "automations_by_workspace" ON "automations" USING btree ("workspace
 CREATE INDEX "automations_due" ON "automations" USING btree ("next_at","workspace_id","time_zone");--> statement-breakpoint
 CREATE INDEX "firings_by_automation" ON "firings" USING btree ("automation_id","at");--> statement-breakpoint
 CREATE INDEX "tool_sources_by_workspace" ON "tool_sources" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "voice_calls_by_person" ON "voice_calls" USING btree ("person_id","created_at");--> statement-breakpoint
+CREATE INDEX "voice_calls_by_end" ON "voice_calls" USING btree ("workspace_id","ended_at");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
 CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");

@@ -553,6 +553,23 @@ CREATE TABLE `tool_sources` (
 );
 --> statement-breakpoint
 CREATE INDEX `tool_sources_by_workspace` ON `tool_sources` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `voice_calls` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`kind` text NOT NULL,
+	`address` text NOT NULL,
+	`agent_id` text,
+	`voice` text,
+	`handover` text,
+	`ticket` text,
+	`owner` text,
+	`created_at` integer NOT NULL,
+	`ended_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `voice_calls_by_person` ON `voice_calls` (`person_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `voice_calls_by_end` ON `voice_calls` (`workspace_id`,`ended_at`);--> statement-breakpoint
 CREATE TABLE `activity` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
