@@ -79,7 +79,7 @@ export function relaySignals(core: Core, publisher: Redis, subscriber: Redis): (
   function receive(text: string): void {
     const [sender, signal, ...values] = JSON.parse(text) as Message;
     if (sender === processId) return;
-    if (signal === 'watching') return views.watch(values[0] as string);
+    if (signal === 'watching') views.watch(values[0] as string);
     incoming = signal;
     signals.emit(signal, ...values.map((value) => value ?? undefined));
     if (signal === 'view') views.drop((values[0] as RunView).id);

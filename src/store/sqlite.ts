@@ -35,15 +35,28 @@ function runnerOn(connection: Database.Database): Run {
   };
 }
 
-function migrate(connection: Database.Database, path: string): void {
+export function migrate(connection: Database.Database, path: string, lastVersion = Infinity): void {
   const upgrade = connection.transaction(() => {
     const applied = Number(connection.pragma('user_version', { simple: true }));
     for (const { version, statements } of migrationsAfter('sqlite', applied, path)) {
+      if (version > lastVersion) break;
       for (const statement of statements) connection.exec(statement);
       connection.pragma(`user_version = ${version}`);
     }
   });
   upgrade.immediate();
+}
+
+/** When processes create the file together, SQLite fails this at once for all but one, instead of having them wait. */
+function switchToWal(connection: Database.Database): void {
+  for (;;) {
+    try {
+      return void connection.pragma('journal_mode = WAL');
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY')) throw error;
+      connection.exec('begin exclusive; commit');
+    }
+  }
 }
 
 class SqliteStore implements Store {
@@ -58,9 +71,11 @@ class SqliteStore implements Store {
 
   constructor(path: string) {
     const writer = new Database(path);
-    writer.pragma('journal_mode = WAL');
+    switchToWal(writer);
     writer.pragma('synchronous = FULL');
     writer.pragma('temp_store = MEMORY');
+    // So that what is erased does not linger in the file's free pages.
+    writer.pragma('secure_delete = ON');
     migrate(writer, path);
     this.#writer = writer;
     const onWriter = runnerOn(writer);

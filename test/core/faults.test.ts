@@ -58,7 +58,7 @@ describe.each(CASES)('under faults on $platform, $stack.database and $stack.queu
 
     const runs = await settled(count);
     for (const [index, thread] of threads.entries()) expectOneOutcome(thread, index, platform);
-    expect(runs.map((run) => run.result).sort()).toEqual(threads.map((_, index) => answerTo(index)).sort());
+    expect(runs.map((run) => run.result ?? '').sort()).toEqual(threads.map((_, index) => answerTo(index)).sort());
 
     const lines = await crewcall.core.store.db.select().from(ledger);
     const settledCalls = lines.filter((line) => line.state === 'settled');

@@ -69,7 +69,7 @@ export async function startCluster(context: TestContext, options: ClusterOptions
     const shift = `const now = Date.now; Date.now = () => now() + ${aheadMs};`;
     return { nodeArgs: aheadMs ? ['--import', `data:text/javascript,${shift}`] : [] };
   }
-  async function identified<Process extends { output(): string }>(started: Process) {
+  async function identified<Process extends { output: () => string }>(started: Process) {
     await expect.poll(started.output, PATIENCE).toContain('"processId"');
     return { ...started, id: /"processId":"(\w+)"/.exec(started.output())![1] };
   }

@@ -49,7 +49,7 @@ describe('across processes', () => {
     await expect.poll(() => model.requests.length).toBe(1);
     await join();
     const steering = await chat.say('include hinges', { in: thread });
-    await expect.poll(steering.hasReaction).toBe(true);
+    await expect.poll(() => steering.hasReaction()).toBe(true);
     thinking.open();
     await expect.poll(() => textOf(thread)).toContain('Oak or pine?');
     await chat.say('pine', { in: thread });

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { count, eq, sql } from 'drizzle-orm';
@@ -152,6 +154,16 @@ describe.each(['sqlite', 'postgres'] as const)('the store on %s', (database) => 
     }
     await expect(open(env)).rejects.toThrow('written by a newer Crewcall');
   });
+});
+
+it('waits for another process that is creating the SQLite file', async () => {
+  const home = scratchFolder();
+  const holdLock = `const database = new (require('better-sqlite3'))(process.argv[1]).exec('begin immediate');
+    console.log('locked');
+    setTimeout(() => database.close(), 500);`;
+  const other = spawn(process.execPath, ['-e', holdLock, join(home, 'crewcall.db')], { env: {} });
+  await once(other.stdout, 'data');
+  expect(await open({ CREWCALL_HOME: home })).toMatchObject({ dialect: 'sqlite' });
 });
 
 describe('Postgres', () => {

@@ -35,7 +35,9 @@ export function scratchFolder(files: Record<string, string | Uint8Array> = {}) {
 /** Closes a stand-in when the test ends, after anything that was started later. */
 export async function closing<T extends { close(): Promise<unknown> }>(starting: T | Promise<T>): Promise<T> {
   const started = await starting;
-  onTestFinished(async () => void (await started.close()));
+  onTestFinished(async () => {
+    await started.close();
+  });
   return started;
 }
 

@@ -123,7 +123,7 @@ export async function startRedis() {
 }
 
 let postgresOfFile: ReturnType<typeof startPostgres> | undefined;
-afterAll(async () => void (await (await postgresOfFile)?.close()));
+afterAll(async () => (await postgresOfFile)?.close());
 
 /** An empty schema, until the test ends, on the Postgres that this file's tests share. */
 async function emptyPostgresUrl() {

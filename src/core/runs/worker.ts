@@ -6,6 +6,7 @@ import type { RunKind } from '../ports/queue.ts';
 import { isFinal } from './events.ts';
 import { execute } from './execute.ts';
 import { Interrupted, Lease } from './lease.ts';
+import { observeRun } from './observe.ts';
 import { Slots } from './slots.ts';
 
 const IN_LINE = 'Crewcall is busy. Waiting in line; this starts by itself.';
@@ -34,6 +35,11 @@ export class Worker {
     this.#slots = { chat: new Slots(concurrentChats, onGranted), background: new Slots(concurrentRuns, onGranted) };
     core.queue.consume((runId) => this.#take(runId));
     core.signals.on('cancel', (runId, cancel) => this.#leases.get(runId)?.noteCancel(cancel));
+    // Live text is not stored, so someone who has just begun to watch would not see it until the next words.
+    core.signals.on('watching', (runId) => {
+      const view = this.#leases.get(runId)?.view;
+      if (view?.liveText) core.signals.emit('view', view);
+    });
   }
 
   /** For the sweep: tells a lease what has become of its run, or takes a run that no living process holds. */
@@ -92,7 +98,7 @@ export class Worker {
       const hasWork = !isFinal(status) && lease.hasTurn && !lease.cancel;
       if (hasWork && !this.#slots[kind].take(workspaceId, runId)) return await this.#leaveInLine(lease);
       reply = await this.#openReply(lease);
-      if (hasWork || (lease.cancel && !isFinal(status))) await execute(lease);
+      if (hasWork || (lease.cancel && !isFinal(status))) await observeRun(lease, execute);
       this.#slots[kind].free(runId);
       await reply?.settle();
       await lease.release();
