@@ -23,7 +23,7 @@ export class Cancelled extends Error {}
 /** What one commit stores. */
 export interface Change {
   events?: RunEvent[];
-  save?(tx: Tx): Promise<unknown>;
+  save?: (tx: Tx) => Promise<unknown>;
 }
 
 export const together = (...changes: Change[]): Required<Change> => ({
