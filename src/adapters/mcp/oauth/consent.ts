@@ -18,7 +18,7 @@ const APP_PARAMETERS = new Set(
 );
 
 const toSignIn = (c: WebContext, next: string): Response =>
-  c.redirect(`${SIGN_IN_PAGE}?${new URLSearchParams({ next })}`);
+  c.redirect(`${SIGN_IN_PAGE}?next=${encodeURIComponent(next)}`);
 
 const sessionHeaders = (c: WebContext): Record<string, string> => ({ cookie: c.req.header('cookie') ?? '' });
 
@@ -33,7 +33,8 @@ export async function authorize(c: WebContext, provider: Provider): Promise<Resp
   query.set('prompt', 'consent');
   query.set('scope', SCOPES.join(' '));
   if (!query.has('resource')) query.set('resource', resourceAt(site));
-  const response = await provider.handler(new Request(`${site}${pathname}?${query}`, { headers: sessionHeaders(c) }));
+  const url = `${site}${pathname}?${query.toString()}`;
+  const response = await provider.handler(new Request(url, { headers: sessionHeaders(c) }));
   const location = response.headers.get('location');
   if (!location) return problemPage(c, 'invalid_client');
   return location.startsWith(`${SIGN_IN_PAGE}?`) ? toSignIn(c, pathname + search) : c.redirect(location);

@@ -17,7 +17,9 @@ const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 const NEEDS_HTTPS =
   'Signing in by OAuth needs HTTPS. The operator can set PUBLIC_URL to an https address; a personal token works without.';
 
-async function createProvider(core: Core) {
+type FetchDocument = typeof fetchClientMetadataResource;
+
+async function createProvider(core: Core, fetchDocument: FetchDocument) {
   const options = await authOptions(core);
   const { protocol, hostname } = new URL(options.baseURL);
   if (protocol !== 'https:' && !LOOPBACK_HOSTS.includes(hostname)) throw new CrewcallError('FORBIDDEN', NEEDS_HTTPS);
@@ -43,7 +45,7 @@ async function createProvider(core: Core) {
     // The issuer is the site itself, which is also where the oldest clients look for its metadata.
     basePath: '/',
     onAPIError: { errorURL: PROBLEM_PAGE },
-    plugins: [provider, cimd({ fetchClientMetadataResource, metadataProfile: 'mcp-2026-07-28' })],
+    plugins: [provider, cimd({ fetchClientMetadataResource: fetchDocument, metadataProfile: 'mcp-2026-07-28' })],
   });
 }
 
@@ -51,8 +53,9 @@ export type Provider = Awaited<ReturnType<typeof createProvider>>;
 
 const providers = new WeakMap<Core, Provider>();
 
-export async function providerOf(core: Core): Promise<Provider> {
-  const provider = providers.get(core) ?? (await createProvider(core));
+/** Made by the first request. The default way to fetch an app's metadata reaches public HTTPS addresses only. */
+export async function providerOf(core: Core, fetchDocument = fetchClientMetadataResource): Promise<Provider> {
+  const provider = providers.get(core) ?? (await createProvider(core, fetchDocument));
   await provider.$context;
   providers.set(core, provider);
   return provider;
