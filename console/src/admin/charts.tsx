@@ -62,7 +62,7 @@ export function Ranking({ items }: { items: { name: string | null; costUsd: numb
     <Stack gap="sm">
       {shown.map(({ name, costUsd }, index) => (
         <div key={index}>
-          <Group justify="space-between" wrap="nowrap" mb={4} className="figures">
+          <Group justify="space-between" wrap="nowrap" mb={4}>
             <Text size="sm" truncate>
               {name ?? 'The router'}
             </Text>

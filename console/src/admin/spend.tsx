@@ -90,7 +90,7 @@ export function SpendPage(): ReactNode {
   return (
     <Page
       title="Spend"
-      description={`What providers have reported for ${isAdmin ? 'the whole workspace' : 'your requests'}.`}
+      description={`What providers have reported for ${isAdmin ? 'the whole workspace' : 'your requests'}. The month also counts calls whose cost never came back.`}
       actions={<SegmentedControl aria-label="Period" size="xs" data={PERIODS} value={days} onChange={setDays} />}
     >
       <Loaded query={report}>

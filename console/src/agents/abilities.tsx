@@ -63,6 +63,7 @@ function Subagents(props: PartProps): ReactNode {
   return (
     <MultiSelect
       label="Subagents"
+      placeholder={current.size === 0 ? 'None' : undefined}
       description="Each becomes a tool of its own. Any agent can also delegate to the rest of the crew."
       searchable
       limit={50}

@@ -20,7 +20,7 @@ function Triggers(props: PartProps): ReactNode {
     <TagsInput
       label="Triggers"
       description="@name starts a chat. /word and #word start a background run."
-      placeholder={readOnly ? undefined : 'Type one and press Enter'}
+      placeholder={readOnly ? undefined : 'Add a trigger'}
       splitChars={[',', ' ']}
       renderPill={({ value, onRemove }) => {
         const color = `var(--mantine-color-${triggerColor(String(value))}-light`;
@@ -43,7 +43,7 @@ function AvatarField(props: PartProps): ReactNode {
     form.setFieldValue('avatar', (await send<{ url: string }>('POST', api`/avatars`, file)).url);
   return (
     <Group gap="xs" wrap="nowrap" align="flex-end">
-      <TextInput flex={1} label="Avatar" placeholder="The address of an image" {...bind(props, 'avatar')} />
+      <TextInput flex={1} label="Avatar" placeholder="Image address" {...bind(props, 'avatar')} />
       {!readOnly && (
         <FileButton accept="image/png,image/jpeg,image/gif" onChange={(file) => file && void act(() => upload(file))}>
           {(button) => (

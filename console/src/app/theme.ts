@@ -1,4 +1,10 @@
-import { type CSSVariablesResolver, createTheme, type MantineColorsTuple } from '@mantine/core';
+import {
+  alpha,
+  type CSSVariablesResolver,
+  createTheme,
+  type MantineColorsTuple,
+  type MantineThemeColors,
+} from '@mantine/core';
 
 const shades = (list: string): MantineColorsTuple =>
   list.split(' ').map((hex) => `#${hex}`) as unknown as MantineColorsTuple;
@@ -39,6 +45,16 @@ export const theme = createTheme({
   },
 });
 
+const TINTED = ['indigo', 'teal', 'orange', 'red', 'blue', 'grape', 'gray'] as const;
+
+/** Mantine's own tints for the dark theme come out darker than the page that they lie on. */
+const darkTints = (colors: MantineThemeColors): [string, string][] =>
+  TINTED.flatMap((name) => [
+    [`--mantine-color-${name}-light`, alpha(colors[name][5], 0.18)],
+    [`--mantine-color-${name}-light-hover`, alpha(colors[name][5], 0.26)],
+    [`--mantine-color-${name}-light-color`, colors[name][2]],
+  ]);
+
 export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
   variables: {},
   light: {
@@ -49,6 +65,7 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     '--wash': colors.gray[1],
   },
   dark: {
+    ...Object.fromEntries(darkTints(colors)),
     '--mantine-color-placeholder': '#92929f',
     '--mantine-color-error': colors.red[4],
     '--canvas': colors.dark[8],

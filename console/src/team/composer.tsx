@@ -1,6 +1,7 @@
 import { ActionIcon, Box, Button, FileButton, Group, Paper, Pill, Stack, Text, Textarea } from '@mantine/core';
 import { ArrowUp, Paperclip } from 'lucide-react';
 import { type ClipboardEvent, type DragEvent, type KeyboardEvent, type ReactNode, useRef } from 'react';
+import { useLocation } from 'react-router';
 import { fold } from '~server/core/text.ts';
 import { useMe } from '../api/queries.ts';
 import { triggerColor } from '../ui/badges.tsx';
@@ -8,7 +9,7 @@ import { Problem } from '../ui/form.tsx';
 import { KeyNotice } from '../ui/key-notice.tsx';
 import { ComposerOptions } from './composer-options.tsx';
 import classes from './team.module.css';
-import type { Draft } from './use-draft.ts';
+import { type Draft, JUST_ASKED } from './use-draft.ts';
 
 const COMPLETIONS = 5;
 
@@ -36,6 +37,7 @@ export function Composer({ draft }: { draft: Draft }): ReactNode {
   const { form, input, problem, isSaving, onSubmit } = draft;
   const { text, files } = form.values;
   const { grants, role } = useMe();
+  const takesFocus = useLocation().state === JUST_ASKED;
   const resetPicker = useRef<() => void>(null);
   if (!grants.chat && grants.runs !== 'write') {
     return (
@@ -86,6 +88,7 @@ export function Composer({ draft }: { draft: Draft }): ReactNode {
             <Textarea
               ref={input}
               aria-label="Request"
+              autoFocus={takesFocus}
               placeholder={placeholderOf(draft)}
               variant="unstyled"
               px={6}

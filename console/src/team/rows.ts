@@ -24,7 +24,10 @@ export function rowsOfRun(run: LiveRun, opened: ReadonlySet<string>): Row[] {
   const keyOf = (name: string): string => `${run.id}/${name}`;
   const add = (name: string, content: Content): void => void rows.push({ ...content, key: keyOf(name), run });
 
-  add('request', { type: 'request' });
+  add(
+    'request',
+    run.view.carriedMicros > 0 ? { type: 'note', text: 'Continued with a higher limit.' } : { type: 'request' },
+  );
   add('agent', { type: 'agent' });
   if (plan.length > 0) add('plan', { type: 'plan' });
 

@@ -1,4 +1,4 @@
-import { Alert, Button, Paper } from '@mantine/core';
+import { Alert, Button } from '@mantine/core';
 import { ArrowLeft, Lock } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { Link, useParams } from 'react-router';
@@ -6,11 +6,11 @@ import type { RunDetail } from '~server/commands/console/run-detail.ts';
 import { isFinal } from '~server/core/runs/events.ts';
 import { api, isRefusal } from '../api/client.ts';
 import { useGet } from '../api/queries.ts';
-import { Page } from '../ui/page.tsx';
+import { Page, Section } from '../ui/page.tsx';
 import { Failure, Loading } from '../ui/states.tsx';
 import { Inspector } from './inspector.tsx';
 import { isReadable, type LiveRun, useLiveRuns } from './live.ts';
-import { CancelButton, Stage } from './stage.tsx';
+import { CancelButton, PRIVATE_OR_GONE, Stage } from './stage.tsx';
 import classes from './team.module.css';
 
 function Readable({ run }: { run: LiveRun }): ReactNode {
@@ -40,9 +40,9 @@ function Outline({ run }: { run: RunDetail }): ReactNode {
       <Alert role="note" color="gray" icon={<Lock size={16} />} p="sm">
         Admins see a run's status and cost, not its content. {run.asker} can share it with the workspace.
       </Alert>
-      <Paper withBorder p="lg" maw={440}>
+      <Section title="Inspector">
         <Inspector runId={run.id} />
-      </Paper>
+      </Section>
     </Page>
   );
 }
@@ -53,7 +53,7 @@ export function RunPage(): ReactNode {
   if (error && (!run || isRefusal(error))) {
     return (
       <Page title="Run">
-        <Failure error={error} retry={refetch} />
+        <Failure error={error} retry={refetch} whenMissing={PRIVATE_OR_GONE} />
       </Page>
     );
   }

@@ -15,6 +15,9 @@ import { Inspector } from './inspector.tsx';
 import type { LiveRun } from './live.ts';
 import classes from './team.module.css';
 
+export const PRIVATE_OR_GONE =
+  'It is private, or the link is wrong. If someone sent it to you, ask them to share it with the workspace.';
+
 /** The page's heading, between whatever leads to other pages and its own actions. */
 export function Bar({ title, lead, children }: { title: string; lead?: ReactNode; children?: ReactNode }): ReactNode {
   usePageTitle(title);
@@ -35,7 +38,7 @@ export function CancelButton({ run }: { run: ShownRun }): ReactNode {
     <ActionButton
       variant="default"
       flex="none"
-      leftSection={<Square size={12} />}
+      leftSection={<Square size={10} fill="currentColor" />}
       run={() => send('POST', api`/runs/${run.id}/cancel`)}
     >
       Cancel

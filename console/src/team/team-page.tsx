@@ -11,13 +11,13 @@ import { Failure, Loading } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
 import { isReadable, useLiveRuns } from './live.ts';
 import { Sessions } from './sessions.tsx';
-import { Bar, Stage } from './stage.tsx';
+import { Bar, PRIVATE_OR_GONE, Stage } from './stage.tsx';
 import classes from './team.module.css';
 import { useDraft } from './use-draft.ts';
 import { Welcome } from './welcome.tsx';
 
 /** For runs that begin elsewhere: in the chat thread, or from an offer or a message that came too late to steer. */
-const POLL_MS = 5000;
+const POLL_MS = 10_000;
 
 function NewSession({ lead, chatWith }: { lead: ReactNode; chatWith: string | null }): ReactNode {
   const draft = useDraft(chatWith ? { kind: 'chat', agentId: chatWith } : {});
@@ -52,7 +52,7 @@ function Session({ id, lead }: { id: string; lead: ReactNode }): ReactNode {
     return (
       <div className={classes.middle}>
         <Bar title="Session" lead={lead} />
-        {error ? <Failure error={error} retry={refetch} /> : <Loading />}
+        {error ? <Failure error={error} retry={refetch} whenMissing={PRIVATE_OR_GONE} /> : <Loading />}
       </div>
     );
   }

@@ -47,6 +47,9 @@ interface Start {
   runs?: LiveRun[];
 }
 
+/** Tells the new session's composer to take the focus over. */
+export const JUST_ASKED = 'just asked';
+
 export const isPinned = (agent: ListedAgent | undefined, kind: RunKind): boolean =>
   kind === 'chat' && agent?.modelSelector === false;
 
@@ -107,7 +110,7 @@ export function useDraft({ kind: firstKind, agentId, sessionId, runs = [] }: Sta
     const body = { ...request, files, idempotencyKey: attempt.current.key };
     const started = await send<StartedRun>('POST', kind === 'chat' ? api`/chat` : api`/runs`, body);
     attempt.current = undefined;
-    if (started.sessionId !== sessionId) await navigate(`/team/${started.sessionId}`);
+    if (started.sessionId !== sessionId) await navigate(`/team/${started.sessionId}`, { state: JUST_ASKED });
   }
 
   const prefer = (changes: Partial<Preferences>): void => setPreferences({ ...preferences, ...changes });

@@ -8,9 +8,9 @@ import { capitalise } from './format.ts';
 
 export const EVERYONE: Audience = { roles: [], people: [], channels: [] };
 
-/** As operations take it. */
+/** As operations take it. In brackets an id is never read as a name, which anyone could give themselves. */
 export const audienceLine = ({ roles, people, channels }: Audience): string =>
-  [...roles, ...people.map((id) => `@${id}`), ...channels.map((id) => `#${id}`)].join(', ') || 'everyone';
+  [...roles, ...people.map((id) => `@(${id})`), ...channels.map((id) => `#${id}`)].join(', ') || 'everyone';
 
 export function describeAudience({ roles, people, channels }: Audience): string {
   const named = people.length > 0 ? [`${people.length} ${people.length === 1 ? 'person' : 'people'}`] : [];

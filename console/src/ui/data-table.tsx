@@ -60,9 +60,12 @@ export function ShowMore({ query }: { query: Omit<Rows<unknown>, 'data'> }): Rea
 
 export function DataTable<Row>({ label, query, columns, keyOf, empty }: Props<Row>): ReactNode {
   const shown = columns.filter((column) => column !== false);
-  const layoutOf = ({ from, kind }: Column<Row>) => ({ visibleFrom: from, ta: kind && ('right' as const) });
+  const layoutOf = ({ from, kind }: Column<Row>) => ({
+    visibleFrom: from,
+    ...(kind && { ta: 'right' as const, className: 'figures' }),
+  });
   const table = (rows: Row[]) => (
-    <Table aria-label={label} verticalSpacing="sm" horizontalSpacing="sm" highlightOnHover className="figures">
+    <Table aria-label={label} verticalSpacing="sm" horizontalSpacing="sm" highlightOnHover>
       <Table.Thead>
         <Table.Tr>
           {shown.map((column) => (
@@ -124,7 +127,7 @@ export function SearchBox(props: { label: string; value: string; onChange(value:
       placeholder={props.label}
       leftSection={<Search size={15} />}
       maxLength={50}
-      maw={340}
+      maw={{ xs: 340 }}
       w="100%"
       value={props.value}
       onChange={(event) => props.onChange(event.target.value)}

@@ -4,6 +4,8 @@ import type { ReactNode } from 'react';
 import { useBlocker } from 'react-router';
 import { Problem, type ServerForm } from './form.tsx';
 
+const FLOATING = { pos: 'sticky', bottom: 12, shadow: 'lg', bd: '1px solid indigo.5', style: { zIndex: 5 } } as const;
+
 function LeaveWarning({ isDirty }: { isDirty: () => boolean }): ReactNode {
   const blocker = useBlocker(
     ({ currentLocation: from, nextLocation: to }) => isDirty() && from.pathname !== to.pathname,
@@ -33,7 +35,7 @@ interface Props<Values> {
   children: ReactNode;
 }
 
-/** A form that fills a page: its Save button stays in view, and leaving with unsaved changes asks first. */
+/** A form that fills a page: while there are unsaved changes, Save stays in view and leaving asks first. */
 export function EditorForm<Values>({ editor, submitLabel = 'Save', isReadOnly, children }: Props<Values>): ReactNode {
   const { form, problem, isSaving, onSubmit } = editor;
   return (
@@ -42,7 +44,7 @@ export function EditorForm<Values>({ editor, submitLabel = 'Save', isReadOnly, c
         <Stack gap="lg">
           {children}
           {!isReadOnly && (
-            <Paper withBorder shadow="md" p="xs" pl="md" pos="sticky" bottom={12} style={{ zIndex: 5 }}>
+            <Paper withBorder p="xs" pl="md" {...(form.isDirty() && FLOATING)}>
               <Stack gap="xs">
                 <Problem>{problem}</Problem>
                 <Group justify="space-between">

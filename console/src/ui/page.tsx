@@ -3,6 +3,7 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { ArrowLeft } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
 import { Link } from 'react-router';
+import classes from './facts.module.css';
 
 interface Headed {
   title: string;
@@ -74,20 +75,15 @@ export function Section({ title, children, isBare, ...rest }: Headed & { isBare?
 
 /** Labels and their values, a pair to a line. Pairs without a value are left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  const known = Object.entries(facts).filter(([, value]) => value !== undefined && value !== null && value !== false);
   return (
-    <Stack component="dl" gap={6} m={0} fz="sm">
-      {Object.entries(facts).map(([label, value]) =>
-        value === undefined || value === null || value === false ? null : (
-          <Group key={label} justify="space-between" align="baseline" wrap="nowrap">
-            <Text component="dt" inherit c="dimmed" flex="none">
-              {label}
-            </Text>
-            <Text component="dd" inherit m={0} ta="right" miw={0} className="figures as-typed">
-              {value}
-            </Text>
-          </Group>
-        ),
-      )}
-    </Stack>
+    <dl className={classes.facts}>
+      {known.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd className="as-typed">{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -41,10 +41,18 @@ export const Denied = ({ text }: { text: string }): ReactNode => (
   <Empty icon={Lock} title="You do not have access" text={text} />
 );
 
-export function Failure({ error, retry }: { error: Error; retry?: () => unknown }): ReactNode {
+export function Failure({
+  error,
+  retry,
+  whenMissing,
+}: {
+  error: Error;
+  retry?: () => unknown;
+  whenMissing?: string;
+}): ReactNode {
   const status = error instanceof ApiError ? error.status : undefined;
   if (status === 403) return <Denied text={error.message} />;
-  if (status === 404) return <Empty icon={SearchX} title="Not found" text={error.message} />;
+  if (status === 404) return <Empty icon={SearchX} title="Not found" text={whenMissing ?? error.message} />;
   const action = retry && (
     <Button variant="default" onClick={() => void retry()}>
       Try again
