@@ -28,12 +28,14 @@ import { createEmbeddedQueue } from './queue/embedded.ts';
 import { createWorkspace, hasBeenSetUp } from './store/queries/workspaces.ts';
 import { openSqlite } from './store/sqlite.ts';
 import type { Store } from './store/store.ts';
+import { startTelemetry, type Telemetry } from './telemetry/index.ts';
 
 export interface App {
   config: Config;
   /** Add to `core.surfaces` the platforms whose requests this process is to work. */
   core: Core;
   intake: Intake;
+  metrics: Telemetry['metrics'];
   /** Nothing is configured, so the scripted model answers. */
   isDemo: boolean;
   /**
@@ -86,8 +88,9 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
   const core: Core = {
     processId,
     store,
-    workspaces: new Workspaces({ store, secrets, signals, operatorKeys: config.keys }),
+    workspaces: new Workspaces({ store, secrets, signals, operatorKeys: config.keys, speechKeys: config.speechKeys }),
     models: isDemo ? demoUntilKeyed(createDemoModels(), models) : models,
+    speech: async (keys) => (await import('./providers/speech/index.ts')).createSpeech(config.speech, keys),
     outside: createOutside(config),
     queue: createEmbeddedQueue(),
     signals,
@@ -98,7 +101,9 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     limits: config.limits,
     timings: { ...DEFAULT_TIMINGS, ...options.timings },
     log,
+    observers: [],
   };
+  const telemetry = await startTelemetry(core, config);
   const worker = new Worker(core);
   const dispatcher = new Dispatcher(core);
   const sweeper = new Sweeper(core, worker, dispatcher);
@@ -108,6 +113,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     config,
     core,
     isDemo,
+    metrics: telemetry.metrics,
     intake: createIntake(core, createCommands(core)),
     async join() {
       const connections = await loadConnections(config, log);
@@ -124,7 +130,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
       worker.interruptAll();
       await core.queue.close();
       await core.outside.close();
-      await sweeper.stop();
+      await Promise.all([sweeper.stop(), telemetry.close()]);
       await store.close();
     },
   };

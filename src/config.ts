@@ -7,6 +7,8 @@ import { readTeamsSettings, type TeamsSettings } from './adapters/teams/settings
 import { CrewcallError } from './core/errors.ts';
 import { DEFAULT_LIMITS, type Limits } from './core/limits.ts';
 import type { ProviderName } from './core/ports/models.ts';
+import type { SpeechKeys } from './core/ports/speech.ts';
+import { type SpeechSettings, speechEnvironment } from './providers/speech/settings.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -22,10 +24,17 @@ export interface Config {
   host: string;
   port: number;
   publicUrl: string | undefined;
+  /** Where a worker answers health checks and scrapes. Without it, a worker opens no port. */
+  workerPort: number | undefined;
   logLevel: string;
+  /** Metrics are collected only when there is one. */
+  metricsToken: string | undefined;
+  tracesUrl: string | undefined;
   limits: Limits;
   keys: Partial<Record<ProviderName, string>>;
   baseUrls: Partial<Record<ProviderName, string>>;
+  speech: SpeechSettings;
+  speechKeys: SpeechKeys;
   slack: SlackSettings | undefined;
   teams: TeamsSettings | undefined;
   discord: DiscordSettings | undefined;
@@ -34,21 +43,27 @@ export interface Config {
 const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional();
 const PORT_RULE = 'must be a number from 0 to 65535';
 const LIMIT_RULE = 'must be a whole number above zero';
+const port = z.coerce.number(PORT_RULE).int(PORT_RULE).min(0, PORT_RULE).max(65_535, PORT_RULE);
+const secret = z.string().min(16, 'must have at least 16 characters').optional();
 
 const environmentSchema = z.object({
   CREWCALL_HOME: z.string().default('~/.crewcall'),
-  CREWCALL_SECRET: z.string().min(16, 'must have at least 16 characters').optional(),
+  CREWCALL_SECRET: secret,
   DATABASE_URL: z
     .string()
     .regex(/^postgres(?:ql)?:\/\//, 'must be a Postgres address, such as postgres://user:password@host/crewcall')
     .optional(),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a Redis address, such as redis://host:6379' }).optional(),
   HOST: z.string().default('127.0.0.1'),
-  PORT: z.coerce.number(PORT_RULE).int(PORT_RULE).min(0, PORT_RULE).max(65_535, PORT_RULE).default(3000),
+  PORT: port.default(3000),
+  CREWCALL_WORKER_PORT: port.optional(),
   PUBLIC_URL: url,
   LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
     .default('info'),
+  CREWCALL_METRICS_TOKEN: secret,
+  OTEL_EXPORTER_OTLP_ENDPOINT: url,
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: url,
   ANTHROPIC_API_KEY: z.string().optional(),
   ANTHROPIC_BASE_URL: url,
   OPENAI_API_KEY: z.string().optional(),
@@ -77,6 +92,7 @@ export function readConfig(given: Environment): Config {
   // A line such as `PORT=` in .env means "not set".
   const env = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value?.trim() || undefined]));
   const settings = check(environmentSchema, env);
+  const speech = check(speechEnvironment, env);
   if (settings.DATABASE_URL && !settings.CREWCALL_SECRET) {
     throw new CrewcallError(
       'INVALID_INPUT',
@@ -92,10 +108,17 @@ export function readConfig(given: Environment): Config {
     host: settings.HOST,
     port: settings.PORT,
     publicUrl: settings.PUBLIC_URL?.replace(/\/+$/, ''),
+    workerPort: settings.CREWCALL_WORKER_PORT,
     logLevel: settings.LOG_LEVEL,
+    metricsToken: settings.CREWCALL_METRICS_TOKEN,
+    tracesUrl:
+      settings.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ??
+      settings.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/*$/, '/v1/traces'),
     limits: readLimits(env),
     keys: { anthropic: settings.ANTHROPIC_API_KEY, openai: settings.OPENAI_API_KEY },
     baseUrls: { anthropic: settings.ANTHROPIC_BASE_URL, openai: settings.OPENAI_BASE_URL },
+    speech,
+    speechKeys: { elevenlabs: speech.ELEVENLABS_API_KEY, gemini: speech.GEMINI_API_KEY },
     slack: readSlackSettings(env),
     teams: readTeamsSettings(env),
     discord: readDiscordSettings(env),

@@ -1,22 +1,20 @@
 import { once } from 'node:events';
-import { createServer, type Server, type ServerResponse } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Site } from './adapters/http/context.ts';
 import { createWebSurface } from './adapters/http/surface.ts';
+import { acceptCalls } from './adapters/voice/upgrades.ts';
 import type { App } from './app.ts';
 import { rememberLocalUrl } from './commands/console/credentials.ts';
 import { CrewcallError, messageOf } from './core/errors.ts';
 import type { Connection, Route } from './core/ports/connection.ts';
 import { backoffMs, pause } from './core/wait.ts';
+import { monitoringRoutes, sendError } from './telemetry/routes.ts';
 
 export interface RunningServer {
   url: string;
   /** Stops taking requests, then closes the app. */
   close(): Promise<void>;
-}
-
-function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
 /** Keeps trying to connect a platform, so that one which is down or misconfigured takes no other with it. */
@@ -49,18 +47,6 @@ class Supervisor {
   }
 }
 
-function healthRoutes({ app, connections }: Site): Record<string, Route> {
-  return {
-    '/healthz': (_request, response) => sendJson(response, 200, { ok: true }),
-    '/readyz': (_request, response) => {
-      const platforms = connections();
-      const database = app.databaseTrouble() ?? 'ok';
-      const ok = [database, ...Object.values(platforms)].every((state) => state === 'ok');
-      sendJson(response, ok ? 200 : 503, { ok, database, platforms });
-    },
-  };
-}
-
 /** The console and the API are loaded by their first request, so a server that only chats never pays for them. */
 function lazyWebRoute(site: Site): Route {
   let loading: Promise<Route> | undefined;
@@ -70,17 +56,17 @@ function lazyWebRoute(site: Site): Route {
       (route) => route(request, response),
       (error: unknown) => {
         site.app.core.log.error({ err: error }, 'Could not load the HTTP API');
-        sendJson(response, 500, { error: { code: 'INTERNAL', message: 'The server log has the cause.' } });
+        sendError(response, 500, 'INTERNAL', 'The server log has the cause.');
       },
     );
   };
 }
 
-async function listen(server: Server, host: string, port: number): Promise<string> {
+export async function listen(server: Server, host: string, port: number, variable = 'PORT'): Promise<string> {
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   } catch (cause) {
-    const message = `Cannot listen on ${host}:${port} (${messageOf(cause)}). Set PORT or HOST to a free address.`;
+    const message = `Cannot listen on ${host}:${port} (${messageOf(cause)}). Set ${variable} or HOST to a free address.`;
     throw new CrewcallError('INVALID_INPUT', message, { cause });
   }
   return `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
@@ -98,12 +84,14 @@ export async function serve(app: App): Promise<RunningServer> {
       Object.fromEntries(supervisors.map(({ connection, trouble }) => [connection.platform, trouble ?? 'ok'])),
   };
   const webRoute = lazyWebRoute(site);
-  const tables = [healthRoutes(site), ...connections.map((connection) => connection.routes ?? {})];
+  const tables = [monitoringRoutes(app, site.connections), ...connections.map((connection) => connection.routes ?? {})];
   const routes = new Map(tables.flatMap((table) => Object.entries(table)));
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
     const route = routes.get(request.url?.split('?', 1)[0] ?? '') ?? webRoute;
     route(request, response);
   });
+
+  const endCalls = acceptCalls(server, core);
 
   const url = await listen(server, config.host, config.port);
   await rememberLocalUrl(core, url);
@@ -117,7 +105,7 @@ export async function serve(app: App): Promise<RunningServer> {
     async close() {
       stopped.abort();
       server.close();
-      await Promise.allSettled(connections.map((connection) => connection.stop()));
+      await Promise.allSettled([endCalls(), ...connections.map((connection) => connection.stop())]);
       await app.close();
       server.closeAllConnections();
     },

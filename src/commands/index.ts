@@ -12,6 +12,7 @@ import type { Operation } from './operation.ts';
 import { linkOperations } from './people/link.ts';
 import { memberOperations } from './people/members.ts';
 import { roleOperations } from './people/roles.ts';
+import { privacyOperations } from './privacy/index.ts';
 import { runLine, submitForm } from './runner.ts';
 import { approvalOperations } from './runs/approvals.ts';
 import { controlOperations } from './runs/control.ts';
@@ -48,6 +49,7 @@ export const operations: readonly Operation[] = [
   ...spendOperations,
   ...switchOperations,
   ...settingsOperations,
+  ...privacyOperations,
   ...roleOperations,
   ...memberOperations,
   ...keyOperations,

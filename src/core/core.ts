@@ -4,8 +4,10 @@ import type { Store } from '../store/store.ts';
 import type { Limits, Timings } from './limits.ts';
 import type { Platform } from './ports/inbound.ts';
 import type { Models } from './ports/models.ts';
+import type { Observer } from './ports/observer.ts';
 import type { Outside } from './ports/outside.ts';
 import type { Queue } from './ports/queue.ts';
+import type { Speech, SpeechKeys } from './ports/speech.ts';
 import type { Surface, ViewSurface } from './ports/surface.ts';
 import type { Secrets } from './secrets.ts';
 import type { Signals } from './signals.ts';
@@ -17,6 +19,8 @@ export interface Core {
   store: Store;
   workspaces: Workspaces;
   models: Models;
+  /** Loads the speech services, the first time that anything needs them. */
+  speech(keys: SpeechKeys): Promise<Speech>;
   outside: Outside;
   queue: Queue;
   signals: Signals;
@@ -30,6 +34,8 @@ export interface Core {
   limits: Limits;
   timings: Timings;
   log: Logger;
+  /** Empty unless the operator has asked for metrics or traces. */
+  observers: Observer[];
 }
 
 export function surfaceOf(core: Core, platform: Platform): Surface | ViewSurface {

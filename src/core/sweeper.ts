@@ -3,6 +3,7 @@ import { dueRuns, wakeExpired } from '../store/queries/runs.ts';
 import type { Dispatcher } from './chat/dispatcher.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
+import type { Tidier } from './retention/tidy.ts';
 import type { Worker } from './runs/worker.ts';
 import { tickSchedules } from './schedules/tick.ts';
 import { pause } from './wait.ts';
@@ -10,6 +11,8 @@ import { pause } from './wait.ts';
 const HOUR_MS = 3_600_000;
 /** Longer than any platform goes on redelivering. */
 const KEEP_KEYS_MS = 7 * 24 * HOUR_MS;
+/** A minute, so that neither a start nor a short command pays for it. */
+const BEATS_BEFORE_TIDYING = 120;
 
 /** Keeps the heartbeat going, and finds the work that a signal missed or a dead process left. */
 export class Sweeper {
@@ -31,7 +34,11 @@ export class Sweeper {
   async start(): Promise<void> {
     await this.heartbeat.beat();
     // Apart, so that a sweep which waits for a lock does not make this process seem dead.
-    this.#running = Promise.all([this.#repeat(() => this.heartbeat.beat()), this.#repeat(() => this.#sweep())]);
+    this.#running = Promise.all([
+      this.#repeat(() => this.heartbeat.beat()),
+      this.#repeat(() => this.#sweep()),
+      this.#tidyHourly(),
+    ]);
   }
 
   async stop(): Promise<void> {
@@ -50,6 +57,22 @@ export class Sweeper {
       await pause(this.#core.timings.heartbeatMs, signal);
       if (signal.aborted) return;
       await step().catch((error: unknown) => this.#core.log.error({ err: error }, 'The sweep failed'));
+    }
+  }
+
+  async #tidyHourly(): Promise<void> {
+    const { timings, log } = this.#core;
+    const { signal } = this.#stopped;
+    let tidier: Tidier | undefined;
+    await pause(timings.heartbeatMs * BEATS_BEFORE_TIDYING, signal);
+    while (!signal.aborted) {
+      try {
+        tidier ??= new (await import('./retention/tidy.ts')).Tidier(this.#core, signal);
+        await tidier.tidy();
+      } catch (error) {
+        log.error({ err: error }, 'Could not apply retention, and will try again in an hour');
+      }
+      await pause(HOUR_MS, signal);
     }
   }
 

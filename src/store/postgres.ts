@@ -21,7 +21,8 @@ type Query = (text: string, values?: unknown[]) => Promise<{ rows: unknown[][] }
 const types = new pg.TypeOverrides();
 for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
 
-const withoutNul = (value: unknown): unknown => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value);
+export const withoutNul = (value: unknown): unknown =>
+  typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value;
 
 function asOutage(cause: unknown): never {
   if (cause instanceof pg.DatabaseError && !OUTAGE_CODES.test(cause.code ?? '')) throw cause;
@@ -101,36 +102,46 @@ class PostgresStore implements Store {
   }
 }
 
-/** In one transaction and under a lock, so that of the processes which start together, one does it all. */
-async function migrate(settings: pg.ClientConfig): Promise<void> {
-  const client = new pg.Client(settings).on('error', () => {});
+const settingsFor = (url: string): pg.ClientConfig => ({
+  connectionString: url,
+  application_name: 'crewcall',
+  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+  keepAlive: true,
+  types,
+});
+
+/** A connection outside the pool, with no limit on a query's time. */
+export async function connect(url: string): Promise<pg.Client> {
+  const client = new pg.Client(settingsFor(url)).on('error', () => {});
   await client.connect().catch((cause: NodeJS.ErrnoException) => {
     const reason = cause.message || cause.code;
     throw new Error(`Cannot connect to Postgres (${reason}). Check DATABASE_URL, and that it is running.`, { cause });
   });
-  try {
-    await client.query(`begin isolation level read committed; ${takeLock('migrations')}`);
-    await client.query('create table if not exists migrations (version integer primary key)');
-    const { rowCount } = await client.query('select version from migrations');
-    for (const { version, statements } of migrationsAfter('postgres', rowCount ?? 0, 'The database at DATABASE_URL')) {
-      for (const statement of statements) await client.query(statement);
-      await client.query('insert into migrations values ($1)', [version]);
-    }
-    await client.query('commit');
-  } finally {
-    await client.end();
+  return client;
+}
+
+/** Begins the transaction for `migrate`, so that of the processes which start together, one does it all. */
+export const LOCK_MIGRATIONS = `begin isolation level read committed; ${takeLock('migrations')}`;
+
+export async function migrate(client: pg.Client, lastVersion = Infinity): Promise<void> {
+  await client.query('create table if not exists migrations (version integer primary key)');
+  const { rowCount } = await client.query('select version from migrations');
+  for (const { version, statements } of migrationsAfter('postgres', rowCount ?? 0, 'The database at DATABASE_URL')) {
+    if (version > lastVersion) break;
+    for (const statement of statements) await client.query(statement);
+    await client.query('insert into migrations values ($1)', [version]);
   }
 }
 
 /** Opens the database at `url`, creating or upgrading its tables as needed. Its writes go by `writerName` there. */
 export async function openPostgres(url: string, writerName = 'crewcall'): Promise<Store> {
-  const settings = {
-    connectionString: url,
-    application_name: 'crewcall',
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    keepAlive: true,
-    types,
-  };
-  await migrate(settings);
-  return new PostgresStore(settings, writerName);
+  const client = await connect(url);
+  try {
+    await client.query(LOCK_MIGRATIONS);
+    await migrate(client);
+    await client.query('commit');
+  } finally {
+    await client.end();
+  }
+  return new PostgresStore(settingsFor(url), writerName);
 }

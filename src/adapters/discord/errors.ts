@@ -1,6 +1,7 @@
 import { RESTJSONErrorCodes as Code, DiscordAPIError, RateLimitError } from 'discord.js';
 import { messageOf } from '../../core/errors.ts';
 import { SurfaceError, type SurfaceFailure } from '../../core/ports/surface.ts';
+import { countRateLimit } from '../../telemetry/rate-limits.ts';
 
 const FAILURES = new Map<number | string, [SurfaceFailure, string]>([
   [Code.UnknownChannel, ['unreachable', 'The Discord channel no longer exists.']],
@@ -37,6 +38,7 @@ function describeOther({ status, code, message }: DiscordAPIError): [SurfaceFail
 export function toSurfaceError(error: unknown): SurfaceError {
   if (error instanceof DiscordAPIError) return new DiscordRefusal(error);
   if (error instanceof RateLimitError) {
+    countRateLimit('discord');
     const retryAfterMs = Math.ceil(Math.max(error.retryAfter, error.timeToReset));
     return new SurfaceError('rate_limited', 'Discord asked for a pause.', { retryAfterMs });
   }

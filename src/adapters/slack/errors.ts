@@ -1,6 +1,7 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
 import { messageOf } from '../../core/errors.ts';
 import { SurfaceError, type SurfaceFailure } from '../../core/ports/surface.ts';
+import { countRateLimit } from '../../telemetry/rate-limits.ts';
 import { WHERE_TO_FIND } from './settings.ts';
 
 const CODES: Partial<Record<SurfaceFailure, string[]>> = {
@@ -53,6 +54,7 @@ export const ignoring =
 export function toSurfaceError(error: unknown, what: string): SurfaceError {
   if (error instanceof SurfaceError) return error;
   if (error instanceof WebAPIRateLimitedError) {
+    countRateLimit('slack');
     return new SurfaceError('rate_limited', `Slack is rate limiting ${what}.`, {
       retryAfterMs: error.retryAfter * 1000,
     });
@@ -70,6 +72,7 @@ export function toSurfaceError(error: unknown, what: string): SurfaceError {
 
 export function failureOfStatus(status: number, what: string): SurfaceError {
   const message = `Slack answered ${what} with HTTP ${status}.`;
-  if (status === 429) return new SurfaceError('rate_limited', message, { retryAfterMs: DEFAULT_WAIT_MS });
-  return new SurfaceError(status >= 500 ? 'unknown' : 'refused', message);
+  if (status !== 429) return new SurfaceError(status >= 500 ? 'unknown' : 'refused', message);
+  countRateLimit('slack');
+  return new SurfaceError('rate_limited', message, { retryAfterMs: DEFAULT_WAIT_MS });
 }

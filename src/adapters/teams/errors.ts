@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import { SurfaceError, type SurfaceFailure } from '../../core/ports/surface.ts';
 import { oneLine } from '../../core/text.ts';
+import { countRateLimit } from '../../telemetry/rate-limits.ts';
 import { NetworkError } from '../../transport/lean-fetch.ts';
 
 const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string().default('') }) });
@@ -17,6 +18,7 @@ function kindOf(status: number, code: string): SurfaceFailure {
 }
 
 export async function failureOf(response: Response): Promise<SurfaceError> {
+  if (response.status === 429) countRateLimit('teams');
   const body: unknown = await response.json().catch(() => undefined);
   const { code = '', message = '' } = errorBody.safeParse(body).data?.error ?? {};
   const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || undefined;

@@ -8,6 +8,7 @@ import { changeSettings } from '../../core/workspaces/change-settings.ts';
 import { type Settings, usdSchema } from '../../core/workspaces/settings.ts';
 import { formatUsd, onOrOff } from '../format.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
+import { describeRetention } from '../privacy/retention.ts';
 
 const LABELS = {
   timeZone: 'Time zone',
@@ -74,6 +75,7 @@ function settingsCard(data: ReturnType<typeof describeSettings>): Card {
       type: 'note',
       text: `Monthly limit: ${formatUsd(data.monthlyLimitUsd)}. Change it with /crew budget monthly <usd>.`,
     },
+    { type: 'note', text: `Kept: ${describeRetention(data.keepDays)}. Change it with /crew settings retention.` },
     { type: 'buttons', buttons: [{ label: 'Edit', action: 'settings set' }] },
   ];
 }

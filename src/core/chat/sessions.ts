@@ -3,8 +3,10 @@ import type { SessionRow } from '../../store/schema/inbox.ts';
 import type { Db } from '../../store/store.ts';
 import { newId } from '../ids.ts';
 import type { Address, IncomingMessage } from '../ports/inbound.ts';
+import { oneLine } from '../text.ts';
 
 const IDLE_MS = 8 * 3_600_000;
+const TITLE_CHARS = 80;
 
 type Channel = Pick<Address, 'platform' | 'installation' | 'channel'>;
 
@@ -17,6 +19,9 @@ export const conversationAt = (address: Address): string => messageKey(address, 
 /** A request that has yet to open its thread is a conversation of its own. */
 export const conversationOf = ({ address, id, needsThread }: IncomingMessage): string =>
   needsThread ? messageKey(address, id) : conversationAt(address);
+
+export const titleOf = ({ text, files }: IncomingMessage): string =>
+  oneLine(text || (files?.[0]?.name ?? ''), TITLE_CHARS);
 
 /** Without threads to tell conversations apart, a long silence ends one. */
 export async function currentSession(

@@ -10,12 +10,9 @@ import type { IncomingMessage } from '../ports/inbound.ts';
 import { assertOffersModel } from '../runs/model-choice.ts';
 import { limitMicrosFor, newRun } from '../runs/new-run.ts';
 import type { RunOptions } from '../runs/setup.ts';
-import { oneLine } from '../text.ts';
 import type { Start } from './decide.ts';
-import { currentSession, newSession } from './sessions.ts';
+import { currentSession, newSession, titleOf } from './sessions.ts';
 import type { Handling, Turn } from './turn.ts';
-
-const TITLE_CHARS = 80;
 
 async function assertWithinLimits({ core, asker }: Turn, { budgetUsd }: RunOptions): Promise<void> {
   const { actor, workspace } = asker;
@@ -63,7 +60,7 @@ export async function startRun(turn: Turn, start: Start, chosen: RunOptions = {}
   const createdAt = existing ? Math.max(Date.now(), existing.activeAt + 2) : session.createdAt;
   const isJoining = session.askerUser !== address.user;
   const changes: Partial<SessionRow> = {
-    title: session.title || oneLine(message.text || (message.files?.[0]?.name ?? ''), TITLE_CHARS),
+    title: session.title || titleOf(message),
     askerUser: address.user,
     presence: isJoining && session.presence === 'alone' ? 'crowded' : session.presence,
     activeAt: createdAt,

@@ -3,6 +3,7 @@ import { type Model, ModelError, type ModelReply, type ModelRequest } from '../p
 import { backoffMs, pause } from '../wait.ts';
 import { currentAsker, type Job } from './job.ts';
 import type { Change } from './lease.ts';
+import { observeModel } from './observe.ts';
 
 const MAX_ATTEMPTS = 8;
 /** What a provider adds to a request: its own tool instructions and the framing of messages. */
@@ -50,11 +51,10 @@ async function attempt(job: Job, call: ModelCall): Promise<ModelReply> {
     outputTokens: Math.min(request.maxOutputTokens, model.maxOutputTokens),
   });
   const wasStopped = lease.signal.aborted;
-  const onText = call.isLive ? (delta: string) => lease.addText(delta) : () => {};
   let reply: ModelReply;
   try {
     lease.signal.throwIfAborted();
-    reply = await model.call({ ...request, maxOutputTokens }, { signal: lease.signal, onText });
+    reply = await observeModel(lease, call, { ...request, maxOutputTokens });
   } catch (error) {
     const wasFree = wasStopped || (error instanceof ModelError && !error.mayHaveCost);
     await budget.close(line, wasFree ? { state: 'released', micros: 0 } : { state: 'unknown', micros: line.micros });

@@ -12,6 +12,7 @@ import type { AgentRun } from './agent-run.ts';
 import { requireAgent } from './begin.ts';
 import { currentAsker } from './job.ts';
 import { type Change, together } from './lease.ts';
+import { observeTool } from './observe.ts';
 
 const UNKNOWN_OUTCOME =
   'This call was interrupted, and it is not known whether it took effect. It was not repeated. Check before you act on it, and tell the person.';
@@ -82,7 +83,9 @@ export async function runCall(
     await record({ state: 'started' }, passed.cleared);
     lease.signal.throwIfAborted();
   }
-  const outcome = await tool.run(call.input, context).catch(failed);
+  const outcome = await observeTool(lease, { ...key, name: tool.name }, () =>
+    tool.run(call.input, context).catch(failed),
+  );
   return conclude(await keepLargeResult(context, outcome), 'waiting');
 }
 

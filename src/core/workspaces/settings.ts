@@ -3,6 +3,8 @@ import { grantsSchema } from '../access/roles.ts';
 
 export const usdSchema = z.number().min(0).max(1_000_000);
 
+export const daysSchema = z.int().min(1).max(10_000);
+
 const priceSchema = z.strictObject({
   input: usdSchema,
   output: usdSchema,
@@ -25,6 +27,8 @@ export const settingsSchema = z.object({
   /** The highest limit that someone without the settings permission may choose for a run. */
   memberCeilingUsd: usdSchema.default(25),
   monthlyLimitUsd: usdSchema.default(500),
+  /** What has no number is kept for good. */
+  keepDays: z.strictObject({ runs: daysSchema, files: daysSchema, activity: daysSchema }).partial().default({}),
   /** Roles beyond the built-in ones. */
   roles: z.record(z.string(), grantsSchema).default({}),
   /** By the platform's channel id. */

@@ -1,0 +1,187 @@
+import { and, eq, gt, gte, inArray, isNotNull, isNull, lt, not, notExists, or, type SQL, sql } from 'drizzle-orm';
+import { alias, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
+import { uploads } from '../schema/auth.ts';
+import { blobChunks, files } from '../schema/files.ts';
+import { inbox, offers, type SessionRow, sessions } from '../schema/inbox.ts';
+import { ledger, prompts, type RunRow, runs } from '../schema/runs.ts';
+import { voiceCalls } from '../schema/voice.ts';
+import { activity, workspaces } from '../schema/workspaces.ts';
+import type { Db, Tx } from '../store.ts';
+import { TABLES } from '../tables.ts';
+import { LIFETIMES } from './lifetimes.ts';
+
+/** Small, since SQLite holds the event loop for as long as a query takes. */
+export const BATCH_ROWS = 100;
+/** A daily cap counts the costs of its day's runs, and the longest day has 25 hours. */
+const LONGEST_DAY_MS = 26 * 3_600_000;
+
+type BlobOwner = PgTable & Record<'id' | 'blobId', PgColumn>;
+
+export const BLOB_OWNERS = TABLES.filter((table): table is BlobOwner => 'blobId' in table && table !== blobChunks);
+
+const live = alias(runs, 'live');
+const isLive = and(isNull(live.parentId), or(isNull(live.endedAt), gt(live.wakes, 0)));
+const one = { one: sql`1` };
+
+const hasNoLiveRun = (db: Db, match: SQL | undefined): SQL =>
+  notExists(db.select(one).from(live).where(and(match, isLive)));
+
+export const allWorkspaces = (db: Db): Promise<(typeof workspaces.$inferSelect)[]> => db.select().from(workspaces);
+
+export type RunKey = Pick<RunRow, 'id' | 'sessionId'>;
+
+/** Leaves those that a live run may still read, or whose costs count toward a daily cap. */
+export function expiredRuns(db: Db, workspaceId: string, beforeMs: number): Promise<RunKey[]> {
+  const sharesCap = and(
+    eq(live.automationId, runs.automationId),
+    lt(live.createdAt, sql`${runs.createdAt} + ${LONGEST_DAY_MS}`),
+  );
+  const isPastCap = and(lt(runs.createdAt, Date.now() - LONGEST_DAY_MS), hasNoLiveRun(db, sharesCap));
+  return db
+    .select({ id: runs.id, sessionId: runs.sessionId })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.workspaceId, workspaceId),
+        lt(runs.createdAt, beforeMs),
+        lt(runs.endedAt, beforeMs),
+        eq(runs.id, runs.rootId),
+        or(isNull(runs.automationId), isPastCap),
+        hasNoLiveRun(db, eq(live.sessionId, runs.sessionId)),
+      ),
+    )
+    .orderBy(runs.createdAt)
+    .limit(BATCH_ROWS);
+}
+
+/** The ids of a run and all its delegates. */
+export async function treeOf(db: Db, { id, sessionId }: RunKey): Promise<string[]> {
+  const isInTree = and(eq(runs.sessionId, sessionId), eq(runs.rootId, id));
+  return (await db.select({ id: runs.id }).from(runs).where(isInTree)).map((row) => row.id);
+}
+
+/** Deletes a run with all that goes with it. False if it has been woken meanwhile, or has gone. */
+export async function deleteRun(tx: Tx, run: RunKey): Promise<boolean> {
+  const ids = await treeOf(tx, run);
+  const isAtRest = and(eq(runs.id, run.id), isNotNull(runs.endedAt), eq(runs.wakes, 0));
+  if ((await tx.delete(runs).where(isAtRest).returning({ id: runs.id })).length === 0) return false;
+  await tx.delete(runs).where(inArray(runs.id, ids));
+  for (const [table, { retention }] of LIFETIMES) {
+    if (typeof retention !== 'string') await tx.delete(table).where(inArray(retention.withRun, ids));
+  }
+  return true;
+}
+
+export async function firstRunIn(db: Db, sessionId: string): Promise<RunRow | undefined> {
+  return (await db.select().from(runs).where(eq(runs.sessionId, sessionId)).orderBy(runs.createdAt).limit(1))[0];
+}
+
+/** Sessions that never had a run, or kept their row for a message that was on its way. */
+export function emptySessions(db: Db, workspaceId: string, beforeMs: number): Promise<SessionRow[]> {
+  const isEmpty = notExists(db.select(one).from(runs).where(eq(runs.sessionId, sessions.id)));
+  const isOld = and(eq(sessions.workspaceId, workspaceId), lt(sessions.activeAt, beforeMs));
+  return db.select().from(sessions).where(and(isOld, isEmpty)).limit(BATCH_ROWS);
+}
+
+/** False, and it stays, if it has a run or a message is about to start one. */
+export async function deleteSession(tx: Tx, { id, conversation }: SessionRow): Promise<boolean> {
+  const hasNoRun = notExists(tx.select(one).from(runs).where(eq(runs.sessionId, id)));
+  const isOpen = and(gte(inbox.owner, ''), eq(inbox.conversation, conversation));
+  const isUnused = and(eq(sessions.id, id), hasNoRun, notExists(tx.select(one).from(inbox).where(isOpen)));
+  return (await tx.delete(sessions).where(isUnused).returning({ id: sessions.id })).length > 0;
+}
+
+export type Dated = typeof files | typeof uploads | typeof offers | typeof voiceCalls | typeof activity;
+
+export const isCallGoing = sql`(${isNull(voiceCalls.endedAt)} and ${isNotNull(voiceCalls.owner)})`;
+
+export const EXPIRING = {
+  files: (db: Db, beforeMs: number) => [
+    { table: files, isOld: and(lt(files.createdAt, beforeMs), hasNoLiveRun(db, eq(live.sessionId, files.sessionId))) },
+    {
+      table: uploads,
+      isOld: and(
+        eq(uploads.kind, 'file'),
+        lt(uploads.createdAt, beforeMs),
+        hasNoLiveRun(db, eq(live.personId, uploads.personId)),
+      ),
+    },
+  ],
+  withRuns: (beforeMs: number) => [
+    { table: offers, isOld: lt(offers.createdAt, beforeMs) },
+    { table: voiceCalls, isOld: and(lt(voiceCalls.createdAt, beforeMs), not(isCallGoing)) },
+  ],
+  activity: (beforeMs: number) => ({ table: activity, isOld: lt(activity.at, beforeMs) }),
+};
+
+export async function idsIn(db: Db, table: Dated, workspaceId: string, match: SQL | undefined): Promise<string[]> {
+  const isWanted = and(eq(table.workspaceId, workspaceId), match);
+  return (await db.select({ id: table.id }).from(table).where(isWanted).limit(BATCH_ROWS)).map(({ id }) => id);
+}
+
+/** A file's bytes go with it, and a call's costs. */
+export async function deleteRow(tx: Tx, table: Dated, id: string): Promise<void> {
+  const [row] = await tx.delete(table).where(eq(table.id, id)).returning();
+  if (row && 'blobId' in row && row.blobId) await deleteBlob(tx, row.blobId);
+  if (table === voiceCalls) await tx.delete(ledger).where(eq(ledger.rootId, id));
+}
+
+export async function deleteBlob(tx: Tx, blobId: string): Promise<void> {
+  await tx.delete(blobChunks).where(eq(blobChunks.blobId, blobId));
+}
+
+export async function blobIdsAfter(db: Db, after: string): Promise<string[]> {
+  const { blobId } = blobChunks;
+  const rows = await db
+    .select({ blobId })
+    .from(blobChunks)
+    .where(gt(blobId, after))
+    .groupBy(blobId)
+    .orderBy(blobId)
+    .limit(BATCH_ROWS);
+  return rows.map((row) => row.blobId);
+}
+
+/** Those that no row names. A blob's id starts with its owner's. */
+export async function unownedAmong(db: Db, blobIds: string[]): Promise<string[]> {
+  const ownerIds = blobIds.map((blobId) => blobId.slice(0, blobId.lastIndexOf('/')));
+  const owned = new Set<unknown>();
+  for (const table of BLOB_OWNERS) {
+    const owners = await db.select({ blobId: table.blobId }).from(table).where(inArray(table.id, ownerIds));
+    for (const { blobId } of owners) owned.add(blobId);
+  }
+  return blobIds.filter((blobId) => !owned.has(blobId));
+}
+
+/** When the oldest run began that is due or waiting. */
+export async function liveSince(db: Db): Promise<number> {
+  const rows = [
+    ...(await db.select({ at: runs.createdAt }).from(runs).where(gt(runs.wakes, 0))),
+    ...(await db.select({ at: runs.createdAt }).from(runs).where(gt(runs.wakeAt, 0))),
+  ];
+  return rows.reduce((oldest, { at }) => Math.min(oldest, at), Date.now());
+}
+
+export async function promptIdsOf(db: Db, workspaceId: string): Promise<string[]> {
+  const rows = await db.select({ id: prompts.id }).from(prompts).where(eq(prompts.workspaceId, workspaceId));
+  return rows.map(({ id }) => id);
+}
+
+export type PromptRow = typeof prompts.$inferSelect;
+
+export const deletePrompts = (tx: Tx, ids: string[]): Promise<PromptRow[]> =>
+  tx.delete(prompts).where(inArray(prompts.id, ids)).returning();
+
+export type Place = Pick<RunRow, 'id' | 'createdAt'>;
+
+/** Runs and delegates, oldest first. */
+export function runsAfter(db: Db, workspaceId: string, { id, createdAt }: Place) {
+  const isLater = and(gte(runs.createdAt, createdAt), or(gt(runs.createdAt, createdAt), gt(runs.id, id)));
+  const { rootId, sessionId, personId, personName, setup, message } = runs;
+  return db
+    .select({ id: runs.id, createdAt: runs.createdAt, rootId, sessionId, personId, personName, setup, message })
+    .from(runs)
+    .where(and(eq(runs.workspaceId, workspaceId), isLater))
+    .orderBy(runs.createdAt, runs.id)
+    .limit(BATCH_ROWS);
+}
