@@ -16,14 +16,14 @@ async function startMcp(script?, options = {}) {
 
 test('the tools have their names, and only those that change nothing say so', async () => {
   const { bo } = await startMcp();
-  const tools = (await bo.client.listTools()).tools.filter(({ name }) => !name.startsWith('voice_'));
+  const { tools } = await bo.client.listTools();
   const named = (readOnly) =>
     tools.filter((tool) => tool.annotations.readOnlyHint === readOnly).map(({ name }) => name);
   expect(named(true).sort().join(' ')).toBe(
-    'check_orchestration find_agents get_available_providers get_orchestration_trigger list_orchestration_runs list_orchestration_triggers load_skill talk_to_agent',
+    'check_orchestration find_agents get_available_providers get_orchestration_trigger list_orchestration_runs list_orchestration_triggers load_skill talk_to_agent voice_list_agents',
   );
   expect(named(false).sort().join(' ')).toBe(
-    'cancel_orchestration chat_agent_message create_agent start_orchestration update_agent',
+    'cancel_orchestration chat_agent_message create_agent start_orchestration update_agent voice_delegate_agent',
   );
   expect(JSON.stringify(tools.find(({ name }) => name === 'update_agent').inputSchema.properties.active)).not.toContain(
     'default',
