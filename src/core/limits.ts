@@ -11,6 +11,8 @@ export const DEFAULT_LIMITS = {
   skills: 5000,
   steps: 200,
   runSeconds: 35 * 60,
+  callSeconds: 30 * 60,
+  meetingSeconds: 120 * 60,
   /** For each process. It mostly waits on the network, so these are high. Past them, requests wait in line. */
   concurrentChats: 2500,
   concurrentRuns: 250,

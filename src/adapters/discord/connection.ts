@@ -1,3 +1,4 @@
+import type { GatewayDispatchPayload } from 'discord.js';
 import type { Logger } from 'pino';
 import type { Connection } from '../../core/ports/connection.ts';
 import { createApi } from './api.ts';
@@ -5,6 +6,7 @@ import { checkDiscord } from './check.ts';
 import { createDirectory } from './directory.ts';
 import { Gateway } from './gateway.ts';
 import { createListener, type Listener } from './listener.ts';
+import { createGatewayLink, createRooms } from './rooms.ts';
 import type { DiscordSettings } from './settings.ts';
 import { createSurface } from './surface.ts';
 import { Whispers } from './whispers.ts';
@@ -14,12 +16,15 @@ export function createDiscordConnection(settings: DiscordSettings, log: Logger):
   const api = createApi(settings);
   const directory = createDirectory(api);
   const whispers = new Whispers(api, directory);
-  const surface = createSurface(api, directory, whispers, settings.apiUrl);
+  const link = createGatewayLink((payload) => running?.gateway.send(payload) ?? false);
+  const rooms = createRooms(api, directory, link);
+  const surface = { ...createSurface(api, directory, whispers, settings.apiUrl), rooms };
   const readsAllText = async () => (await directory.self({ afresh: true })).readsAllText;
   let running: { gateway: Gateway; listener: Listener } | undefined;
   let stops = 0;
 
   async function stop(): Promise<void> {
+    link.events.emit('stopping');
     const { gateway, listener } = running ?? {};
     running = undefined;
     stops++;
@@ -36,7 +41,11 @@ export function createDiscordConnection(settings: DiscordSettings, log: Logger):
       for (const guildId of guildIds) await intake.link('discord', guildId);
       const listener = await createListener({ api, directory, intake, guildIds, log }, whispers);
       if (stops !== stopsBefore) return listener.stop();
-      running = { listener, gateway: new Gateway({ settings, log, readsAllText, onEvent: listener.onEvent }) };
+      const onEvent = (event: GatewayDispatchPayload): void => {
+        listener.onEvent(event);
+        link.events.emit('event', event);
+      };
+      running = { listener, gateway: new Gateway({ settings, log, readsAllText, onEvent }) };
       try {
         await running.gateway.connect();
       } catch (error) {

@@ -1,10 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type SessionInfo, WebSocketShardEvents as Shard, WebSocketManager } from '@discordjs/ws';
-import { GatewayCloseCodes, type GatewayDispatchPayload, GatewayIntentBits as Intent, REST } from 'discord.js';
+import {
+  GatewayCloseCodes,
+  type GatewayDispatchPayload,
+  type GatewaySendPayload,
+  GatewayIntentBits as Intent,
+  REST,
+} from 'discord.js';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/errors.ts';
 import type { DiscordSettings } from './settings.ts';
 
+const INTENTS = Intent.Guilds | Intent.GuildMessages | Intent.DirectMessages | Intent.GuildVoiceStates;
 const LOGIN_TIMEOUT_MS = 60_000;
 const CLOSE_TIMEOUT_MS = 1000;
 const FIRST_RETRY_MS = 5000;
@@ -52,7 +59,7 @@ export class Gateway {
     const contentIntent = (await readsAllText()) ? Intent.MessageContent : 0;
     if (!contentIntent) log.warn('Message Content Intent is off, so on Discord only mentions and commands are heard');
     signal.throwIfAborted();
-    const manager = this.#open(Intent.Guilds | Intent.GuildMessages | Intent.DirectMessages | contentIntent);
+    const manager = this.#open(INTENTS | contentIntent);
     const timeout = sleep(LOGIN_TIMEOUT_MS, undefined, { ref: false, signal }).then(() => {
       throw new Error("Discord's gateway did not answer. Check that this machine can open WebSockets to it.");
     });
@@ -65,6 +72,15 @@ export class Gateway {
     manager.on(Shard.Closed, ({ code }) => {
       if (this.#manager === manager && code in FINAL_CLOSES) void this.#startAfresh();
     });
+  }
+
+  /** False while there is no connection. */
+  send(payload: GatewaySendPayload): boolean {
+    if (!this.#isOpen) return false;
+    Promise.resolve(this.#manager?.send(0, payload)).catch((error: unknown) =>
+      this.#options.log.warn(`Discord gateway: ${messageOf(error)}`),
+    );
+    return true;
   }
 
   trouble(): string | undefined {

@@ -10,6 +10,8 @@ export const PERMISSIONS = [
   { name: 'Manage Webhooks', bit: 1n << 29n, without: 'agents have no name or avatar of their own', isOptional: true },
   { name: 'Attach Files', bit: 1n << 15n, without: 'agents cannot deliver files', isOptional: true },
   { name: 'Add Reactions', bit: 1n << 6n, without: 'thanks and steering get no reaction', isOptional: true },
+  { name: 'Connect', bit: 1n << 20n, without: 'it cannot join voice channels', isOptional: true },
+  { name: 'Speak', bit: 1n << 21n, without: 'agents cannot answer in voice channels', isOptional: true },
 ];
 
 export function discordInviteUrl(applicationId: string): string {

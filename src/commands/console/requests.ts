@@ -95,7 +95,7 @@ async function repeatOf({ core, workspace }: Call, message: IncomingMessage, kin
   const session = await currentSession(core.store.db, workspace.id, message);
   const runs = session ? await runsOfSession(core.store.db, session.id, REPEAT_WINDOW_RUNS) : [];
   const first = runs.findLast((run) => run.message.id === message.id);
-  if (first?.kind === kind && first.message.text === message.text) return first;
+  if (first?.kind === kind && (first.message.spoken?.typedText ?? first.message.text) === message.text) return first;
   const used = 'That idempotency key was used for a different request. Use a new key.';
   throw new CrewcallError('CONFLICT', used, { field: 'idempotencyKey' });
 }

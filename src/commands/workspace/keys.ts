@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { CrewcallError } from '../../core/errors.ts';
 import { textCard } from '../../core/ports/cards.ts';
 import { PROVIDER_NAMES } from '../../core/ports/models.ts';
+import { type KeyedProvider, SPEECH_PROVIDERS, type SpeechProvider } from '../../core/ports/speech.ts';
 import { recordActivity } from '../../core/workspaces/activity.ts';
 import { deleteKey, saveKey, sealedKeys } from '../../store/queries/admin.ts';
-import { defineOperation, type Operation } from '../operation.ts';
+import { type Call, defineOperation, type Operation } from '../operation.ts';
 
 const NEVER_IN_CHAT =
   'Keys are not taken as chat text, and nothing was saved. If you typed one, revoke it, then enter a new one in the form that /crew keys set opens.';
@@ -16,20 +17,31 @@ const SOURCES = {
   none: 'No key.',
 };
 
-const providerSchema = z.enum(PROVIDER_NAMES);
+const PROVIDERS = [...PROVIDER_NAMES, ...SPEECH_PROVIDERS] as const;
+const providerSchema = z.enum(PROVIDERS);
+
+const isForSpeech = (provider: KeyedProvider): provider is SpeechProvider =>
+  SPEECH_PROVIDERS.some((name) => name === provider);
+
+async function testKey({ core, workspace }: Call, provider: KeyedProvider, key: string): Promise<void> {
+  const keys = { [provider]: key };
+  if (isForSpeech(provider)) await (await core.speech(keys)).checkKey(provider);
+  else await core.models.list({ ...workspace.modelAccess, keys }, provider);
+}
 
 const listKeys = defineOperation({
   name: 'keys',
-  summary: 'See and set the keys for model providers.',
+  summary: 'See and set the keys for model and voice providers.',
   permission: 'settings',
   input: z.strictObject({}),
   line: { excess: NEVER_IN_CHAT },
   async handle({ core, workspace }) {
     const saved = await sealedKeys(core.store.db, workspace.id);
-    return PROVIDER_NAMES.map((provider): { provider: string; source: keyof typeof SOURCES } => {
+    const keys = { ...workspace.modelAccess.keys, ...workspace.speechKeys };
+    return PROVIDERS.map((provider): { provider: string; source: keyof typeof SOURCES } => {
       const sealed = saved.find((key) => key.provider === provider)?.sealed;
       if (sealed) return { provider, source: core.secrets.open(sealed) ? 'saved' : 'unreadable' };
-      return { provider, source: workspace.modelAccess.keys[provider] ? 'environment' : 'none' };
+      return { provider, source: keys[provider] ? 'environment' : 'none' };
     });
   },
   present: (keys) =>
@@ -57,10 +69,10 @@ const setKey = defineOperation({
   line: { words: ['provider'], excess: NEVER_IN_CHAT },
   form: {
     open(_call, { provider = 'anthropic' }) {
-      if (!PROVIDER_NAMES.includes(provider)) {
-        throw new CrewcallError('INVALID_INPUT', `The providers are ${PROVIDER_NAMES.join(' and ')}. ${NEVER_IN_CHAT}`);
+      if (!PROVIDERS.includes(provider)) {
+        throw new CrewcallError('INVALID_INPUT', `The providers are ${PROVIDERS.join(', ')}. ${NEVER_IN_CHAT}`);
       }
-      const options = PROVIDER_NAMES.map((name) => ({ value: name, label: name }));
+      const options = PROVIDERS.map((name) => ({ value: name, label: name }));
       return {
         action: 'keys set',
         title: 'Provider key',
@@ -72,9 +84,9 @@ const setKey = defineOperation({
       };
     },
   },
-  async handle({ core, workspace, author }, { provider, key }) {
-    const access = { ...workspace.modelAccess, keys: { [provider]: key } };
-    await core.models.list(access, provider).catch((error: unknown) => {
+  async handle(call, { provider, key }) {
+    const { core, workspace, author } = call;
+    await testKey(call, provider, key).catch((error: unknown) => {
       if (!(error instanceof CrewcallError)) throw error;
       throw new CrewcallError(error.code, `The key was not saved. ${error.message}`, { field: 'key' });
     });
@@ -84,7 +96,10 @@ const setKey = defineOperation({
     });
     return { provider };
   },
-  present: ({ provider }) => textCard(`The ${provider} key works, and is saved. /crew models lists what it can use.`),
+  present: ({ provider }) =>
+    textCard(
+      `The ${provider} key works, and is saved.${isForSpeech(provider) ? '' : ' /crew models lists what it can use.'}`,
+    ),
 });
 
 const removeKey = defineOperation({

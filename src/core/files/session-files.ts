@@ -76,7 +76,7 @@ export async function register({ lease }: Job, attachments: Attachment[]): Promi
 
 const gone = (): CrewcallError => unreadable('It has been deleted.');
 
-async function download({ core, lease }: Job, ref: FileRef): Promise<Uint8Array> {
+export async function download({ core, lease }: Job, ref: FileRef): Promise<Uint8Array> {
   const { signal, root } = lease;
   signal.throwIfAborted();
   const surface = surfaceOf(core, root.platform);

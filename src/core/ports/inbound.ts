@@ -61,6 +61,8 @@ export interface IncomingMessage {
   mentions?: { kind: 'person' | 'group' | 'channel'; id: string; text: string }[];
   quotes?: Quote[];
   files?: FileRef[];
+  /** Set by the core once a recording's words have been added to `text`. The answer is then spoken too. */
+  spoken?: { typedText: string };
 }
 
 export type FormValues = Record<string, string | string[] | FileRef[]>;

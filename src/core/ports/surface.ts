@@ -1,5 +1,6 @@
 import type { Card } from './cards.ts';
 import type { Address, FileRef, IncomingMessage, Profile, Quote } from './inbound.ts';
+import type { Rooms } from './speech.ts';
 
 export type SurfaceFailure =
   /** Nothing happened; wait `retryAfterMs`. */
@@ -123,6 +124,9 @@ export interface Surface {
   describeChannel(address: Address): Promise<Readership>;
   /** What someone who saves this trigger should know: how to register it here, or what real name it collides with. */
   adviseOnTrigger?(address: Address, trigger: string): Promise<string | undefined>;
+
+  /** Absent where the platform gives a bot no live sound. */
+  rooms?: Rooms;
 
   /** Refuses a file over `maxBytes`. The error's message tells the person the cause. */
   download(address: Address, file: FileRef, maxBytes: number): Promise<Uint8Array>;

@@ -31,7 +31,7 @@ export class BudgetExceeded extends CrewcallError {
 
 export interface Need {
   runId: string;
-  model: Model;
+  model: Pick<Model, 'id' | 'dearestRates'>;
   /** An upper bound. */
   inputTokens: number;
   outputTokens: number;
@@ -58,9 +58,30 @@ function outputCapWithin(availableMicros: number, { model, inputTokens, outputTo
   return Math.min(outputTokens, affordable, Math.max(Math.floor(affordable / 2), LEAST_OUTPUT_TOKENS));
 }
 
-export function worstCaseMicros(model: Model, inputTokens: number, outputTokens: number): number {
+export function worstCaseMicros(model: Need['model'], inputTokens: number, outputTokens: number): number {
   const rates = model.dearestRates(inputTokens);
   return Math.ceil(inputTokens * rates.input) + Math.ceil(outputTokens * rates.output);
+}
+
+function limitOf(whose: string, micros: number, total: MonthTotal, fix?: string): Limit {
+  return {
+    ...total,
+    micros,
+    exceeded() {
+      const cause = `The next step could pass ${whose} limit of ${formatMicros(micros)}, of which ${formatMicros(total.spentMicros)} is used.`;
+      return new BudgetExceeded(`${cause} ${fix ?? 'Raise the limit to go on from here.'}`, fix === undefined);
+    },
+  };
+}
+
+export function monthlyLimits({ workspace, actor }: Asker, totals: Awaited<ReturnType<typeof addToMonth>>): Limit[] {
+  const fix = 'An admin can raise it with /crew budget.';
+  return [
+    limitOf("the workspace's monthly", toMicros(workspace.settings.monthlyLimitUsd), totals.workspace, fix),
+    ...(actor.monthlyLimitUsd === null
+      ? []
+      : [limitOf('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, fix)]),
+  ];
 }
 
 /** The one sum that a run, its router and its delegates draw on, kept within the run's and the month's limits. */
@@ -108,6 +129,12 @@ export class Budget {
     }
   }
 
+  /** Like `reserve`, for work that is not charged by the token, such as speech. */
+  async reserveFee(asker: Asker, runId: string, modelId: string, feeMicros: number): Promise<LedgerRow> {
+    const model = { id: modelId, dearestRates: () => ({ input: 0, output: 0 }) };
+    return (await this.reserve(asker, { runId, model, inputTokens: 0, outputTokens: 1, feeMicros })).line;
+  }
+
   /** Replaces a reservation with what the call cost, in the same commit as what it brought. */
   async close(
     line: LedgerRow,
@@ -151,31 +178,19 @@ export class Budget {
     return { line, maxOutputTokens };
   }
 
-  async #limits(tx: Tx, { workspace, actor }: Asker, month: string): Promise<Limit[]> {
+  async #limits(tx: Tx, asker: Asker, month: string): Promise<Limit[]> {
     const { root } = this.#lease;
     const totals = await this.#addToMonth(tx, month, 0, 0);
-    const daily = await dailyCapOf(tx, workspace, root);
-    const limit = (whose: string, micros: number, total: MonthTotal, fix?: string): Limit => ({
-      ...total,
-      micros,
-      exceeded() {
-        const cause = `The next step could pass ${whose} limit of ${formatMicros(micros)}, of which ${formatMicros(total.spentMicros)} is used.`;
-        return new BudgetExceeded(`${cause} ${fix ?? 'Raise the limit to go on from here.'}`, fix === undefined);
-      },
-    });
+    const daily = await dailyCapOf(tx, asker.workspace, root);
     const spentMicros = this.#costMicros + this.#unknownMicros + this.#carriedMicros;
     const own = { spentMicros, reservedMicros: this.#reservedMicros };
-    const budgetFix = 'An admin can raise it with /crew budget.';
     const chatFix = 'Ask for it with /crew run, or an admin can raise the limit in /crew settings.';
     return [
-      limit("the workspace's monthly", toMicros(workspace.settings.monthlyLimitUsd), totals.workspace, budgetFix),
-      ...(actor.monthlyLimitUsd === null
-        ? []
-        : [limit('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, budgetFix)]),
-      ...(daily ? [limit('the daily', daily.micros, daily, DAILY_CAP_FIX)] : []),
+      ...monthlyLimits(asker, totals),
+      ...(daily ? [limitOf('the daily', daily.micros, daily, DAILY_CAP_FIX)] : []),
       root.kind === 'chat'
-        ? limit("a chat turn's", this.limitMicros, own, chatFix)
-        : limit("this run's", this.limitMicros, own),
+        ? limitOf("a chat turn's", this.limitMicros, own, chatFix)
+        : limitOf("this run's", this.limitMicros, own),
     ];
   }
 

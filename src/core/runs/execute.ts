@@ -4,6 +4,7 @@ import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { sourcesNote } from '../knowledge/sources.ts';
 import { countOutcome } from '../schedules/outcome.ts';
+import { isRecording } from '../voice/recordings.ts';
 import { AgentRun } from './agent-run.ts';
 import { begin } from './begin.ts';
 import { Budget, BudgetExceeded } from './budget.ts';
@@ -41,16 +42,23 @@ function endingFor(core: Core, runId: string, error: unknown): Ending {
   return { status: 'failed', error: { code: 'INTERNAL', message } };
 }
 
+const loadVoice = () => import('../voice/voice-message.ts');
+
+async function complete(job: Job, result: string, change: Change): Promise<Change> {
+  const { lease } = job;
+  if (lease.root.message.spoken) await (await loadVoice()).speakAnswer(job, result);
+  return together(change, await end(lease, { status: 'completed', result }));
+}
+
 async function work(job: Job): Promise<Change> {
   const { lease } = job;
   if (lease.cancel) throw new Cancelled();
+  if (lease.root.message.files?.some(isRecording)) await (await loadVoice()).hearRecordings(job);
   const begun = await begin(job);
-  if (!(begun instanceof AgentRun))
-    return together(begun, await end(lease, { status: 'completed', result: begun.result }));
+  if (!(begun instanceof AgentRun)) return complete(job, begun.result, begun);
   const outcome = await drive(begun);
   if (outcome.status === 'done') {
-    const sources = await sourcesNote(job, begun.row.agentId, outcome.result);
-    return together(sources, await end(lease, { status: 'completed', result: outcome.result }));
+    return complete(job, outcome.result, await sourcesNote(job, begun.row.agentId, outcome.result));
   }
   return {
     events: [{ type: 'suspended' }],

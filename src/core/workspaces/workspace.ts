@@ -5,6 +5,7 @@ import type { Roster } from '../agents/roster.ts';
 import type { ToolSource } from '../outside-tools/source.ts';
 import type { Platform } from '../ports/inbound.ts';
 import type { ModelAccess } from '../ports/models.ts';
+import type { SpeechKeys } from '../ports/speech.ts';
 import type { Settings } from './settings.ts';
 
 export const DEFAULT_WORKSPACE = 'default';
@@ -25,4 +26,5 @@ export interface Workspace {
   /** The chat platforms linked to it. */
   platforms: ReadonlySet<Platform>;
   modelAccess: ModelAccess;
+  speechKeys: SpeechKeys;
 }

@@ -12,6 +12,7 @@ import { Roster } from '../agents/roster.ts';
 import { CrewcallError } from '../errors.ts';
 import type { Address, Platform } from '../ports/inbound.ts';
 import type { ModelAccess } from '../ports/models.ts';
+import type { SpeechKeys } from '../ports/speech.ts';
 import type { Secrets } from '../secrets.ts';
 import type { Signals } from '../signals.ts';
 import { fold } from '../text.ts';
@@ -24,6 +25,7 @@ interface Dependencies {
   signals: Signals;
   /** Keys from the environment. They serve the default workspace only. */
   operatorKeys: ModelAccess['keys'];
+  speechKeys: SpeechKeys;
 }
 
 const byName = <Item extends { name: string }>(items: Item[]): Map<string, Item> =>
@@ -86,11 +88,12 @@ export class Workspaces {
   }
 
   async #load(id: string, version: number): Promise<Workspace> {
-    const { store, secrets, operatorKeys } = this.#dependencies;
+    const { store, secrets, operatorKeys, speechKeys } = this.#dependencies;
     const stored = await readConfiguration(store.db, id);
     const settings = settingsSchema.parse(stored.settings);
-    const keys = id === DEFAULT_WORKSPACE ? { ...operatorKeys } : {};
+    const keys = id === DEFAULT_WORKSPACE ? { ...operatorKeys, ...speechKeys } : {};
     for (const { provider, sealed } of stored.keys) keys[provider] = secrets.open(sealed) ?? keys[provider];
+    const { elevenlabs, gemini, ...modelKeys } = keys;
     return {
       id,
       version,
@@ -101,7 +104,8 @@ export class Workspaces {
       folders: byName(stored.folders),
       toolSources: byName(stored.toolSources),
       platforms: new Set(stored.platforms),
-      modelAccess: { keys, prices: settings.prices },
+      modelAccess: { keys: modelKeys, prices: settings.prices },
+      speechKeys: { elevenlabs, gemini },
     };
   }
 }

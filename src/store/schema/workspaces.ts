@@ -1,6 +1,6 @@
 import { doublePrecision, index, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Address, Platform, Profile } from '../../core/ports/inbound.ts';
-import type { ProviderName } from '../../core/ports/models.ts';
+import type { KeyedProvider } from '../../core/ports/speech.ts';
 import type { Settings } from '../../core/workspaces/settings.ts';
 import { flag, int, json } from './columns.ts';
 
@@ -62,7 +62,7 @@ export const providerKeys = pgTable(
   'provider_keys',
   {
     workspaceId: text('workspace_id').notNull(),
-    provider: text('provider').$type<ProviderName>().notNull(),
+    provider: text('provider').$type<KeyedProvider>().notNull(),
     sealed: text('sealed').notNull(),
   },
   (table) => [primaryKey({ columns: [table.workspaceId, table.provider] })],

@@ -146,6 +146,8 @@ export function createRoutes(world: World, gatewayUrl: string, lifetimes: Lifeti
     'GET /guilds/:id/members/search': ({ query }) =>
       [...world.members.values()].filter(({ user }) => user.username.startsWith(query.query.toLowerCase())),
     'GET /guilds/:id/members/:id': (_, id, user) => inGuild(id) && found(world.members.get(user), 10007, 'Member'),
+    'GET /guilds/:id/voice-states/:id': (_, id, user) =>
+      inGuild(id) && { user_id: user, channel_id: found(world.voiceStates.get(user), 10065, 'Voice State') },
     'GET /users/:id': (_, id) => found(world.users.get(id), 10013, 'User'),
     'POST /users/@me/channels': ({ body }) =>
       world.directChannel(found(world.users.get(body.recipient_id), 10013, 'User').id),

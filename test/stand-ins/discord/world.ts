@@ -29,6 +29,8 @@ export const PERMISSION = {
   sendMessages: 1n << 11n,
   attachFiles: 1n << 15n,
   readHistory: 1n << 16n,
+  connect: 1n << 20n,
+  speak: 1n << 21n,
   manageWebhooks: 1n << 29n,
   createThreads: 1n << 35n,
   sendInThreads: 1n << 38n,
@@ -115,6 +117,8 @@ export function createWorld({ community = false, messageContent = true }) {
     ephemerals: new Map<string, any>(),
     /** Permissions taken away from the bot. */
     denied: new Set<keyof typeof PERMISSION>(),
+    /** The voice channel that each person is in. */
+    voiceStates: new Map<string, string>(),
     closedDirects: new Set<string>(),
     url: '',
     emit: (_type: string, _data: object) => {},

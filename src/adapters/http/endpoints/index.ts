@@ -1,3 +1,4 @@
+import { voiceEndpoints } from '../../voice/endpoints.ts';
 import { defineEndpoint, type Endpoint, noInput } from '../endpoint.ts';
 import { openApiDocument } from '../openapi.ts';
 import { agentEndpoints } from './agents.ts';
@@ -17,6 +18,7 @@ const document = defineEndpoint({
 /** Of two with the same method and path, the first counts. */
 export const endpoints: Endpoint[] = [
   ...agentEndpoints,
+  ...voiceEndpoints,
   ...runEndpoints,
   ...workspaceEndpoints,
   ...operationEndpoints,

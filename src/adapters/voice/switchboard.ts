@@ -1,0 +1,68 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import type { Core } from '../../core/core.ts';
+import { PCM_BYTES_PER_SECOND } from '../../core/ports/speech.ts';
+import { BrowserCall, redeemTicket } from '../../core/voice/browser-call.ts';
+import type { CallRow } from '../../store/schema/voice.ts';
+
+/** A provider sends a whole answer faster than it is spoken, so this holds a few of them. */
+const MAX_UNSENT_BYTES = 300 * PCM_BYTES_PER_SECOND;
+const RESTARTING = 'The server is restarting. Call again in a moment.';
+const BAD_TICKET = 'That ticket is wrong, used or expired. Start a new call.';
+
+/** The WebSockets of browser calls. A ticket is their only credential, so another site's page cannot open one. */
+export class Switchboard {
+  readonly #core: Core;
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: PCM_BYTES_PER_SECOND });
+  readonly #calls = new Map<BrowserCall, Promise<unknown>>();
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  answer(callId: string, request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const ticket = request.headers['sec-websocket-protocol'] ?? '';
+    this.#sockets.handleUpgrade(request, socket, head, (caller) => void this.#connect(caller, callId, ticket));
+  }
+
+  /** Ends every call, and resolves once their costs are settled. */
+  async close(): Promise<void> {
+    this.#sockets.close();
+    for (const call of this.#calls.keys()) call.end(RESTARTING);
+    await Promise.all(this.#calls.values());
+  }
+
+  async #connect(caller: WebSocket, callId: string, ticket: string): Promise<void> {
+    caller.on('error', () => caller.terminate());
+    const row = await redeemTicket(this.#core, callId, ticket).catch((error: unknown) => {
+      this.#core.log.error({ err: error }, 'Could not start a call');
+    });
+    if (row) return this.#relay(caller, row);
+    caller.send(JSON.stringify({ type: 'ended', reason: BAD_TICKET }));
+    caller.close();
+  }
+
+  #relay(caller: WebSocket, row: CallRow): void {
+    const call: BrowserCall = new BrowserCall(this.#core, row, {
+      play(pcm) {
+        if (caller.bufferedAmount > MAX_UNSENT_BYTES) call.end('Your connection is too slow for a call.');
+        else caller.send(pcm);
+      },
+      tell(notice) {
+        caller.send(JSON.stringify(notice));
+        if (notice.type === 'ended') caller.close();
+      },
+    });
+    const hangUp = (): void => call.end('You hung up.');
+    caller.on('close', hangUp).on('message', (data: Buffer, isBinary) => {
+      if (isBinary && data.length % 2 === 0) call.hear(data);
+      else call.end('Send sound only, as binary messages of 16-bit samples.');
+    });
+    if (caller.readyState !== caller.OPEN) hangUp();
+    this.#calls.set(
+      call,
+      call.run().then(() => this.#calls.delete(call)),
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import { addToMonth, insertLine, updateLine } from '../../store/queries/ledger.ts';
+import type { LedgerRow } from '../../store/schema/runs.ts';
+import type { Asker } from '../access/eligibility.ts';
+import type { Core } from '../core.ts';
+import { SpeechError } from '../ports/speech.ts';
+import { monthlyLimits } from '../runs/budget.ts';
+import { monthOf } from '../runs/month.ts';
+import { warnOfMonthlySpend } from '../runs/spend-warnings.ts';
+
+export type Outcome = Pick<LedgerRow, 'state' | 'micros'>;
+
+/** Money set aside for one piece of work. */
+export interface Hold {
+  micros: number;
+  close(outcome: Outcome): Promise<void>;
+}
+
+/** Sets a worst case aside, or throws `BudgetExceeded`. */
+export type Purse = (model: string, micros: number) => Promise<Hold>;
+
+export const RELEASED: Outcome = { state: 'released', micros: 0 };
+
+/** Does `work` within a hold. It is the caller's to close the hold with what the work cost. */
+export async function within<Result>(hold: Hold, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const wasFree = error instanceof SpeechError && !error.mayHaveCost;
+    await hold.close(wasFree ? RELEASED : { state: 'unknown', micros: hold.micros });
+    throw error;
+  }
+}
+
+/**
+ * Pays for what happens outside any run, such as a call. No worker resumes that after a crash, so a hold counts as
+ * spent from the start, and closing it gives back what was not used.
+ */
+export class Meter {
+  readonly #core: Core;
+  readonly #id: string;
+  #position = 0;
+
+  /** The ledger keeps its lines under `id`. */
+  constructor(core: Core, id: string) {
+    this.#core = core;
+    this.#id = id;
+  }
+
+  purseOf(asker: Asker): Purse {
+    return (model, micros) => this.#hold(asker, model, micros);
+  }
+
+  async #hold(asker: Asker, model: string, micros: number): Promise<Hold> {
+    const core = this.#core;
+    const { workspace, actor } = asker;
+    const month = monthOf(Date.now(), workspace.settings.timeZone);
+    const whose = { workspaceId: workspace.id, month, personId: actor.id, reservedMicros: 0 };
+    const place = { rootId: this.#id, runId: this.#id, position: this.#position++, workspaceId: workspace.id };
+    const line: LedgerRow = { ...place, model, month, state: 'unknown', micros, usage: null };
+    const passed = await core.store.write(async (tx) => {
+      const limits = monthlyLimits(asker, await addToMonth(tx, { ...whose, spentMicros: 0 }));
+      const tight = limits.find((limit) => limit.spentMicros + limit.reservedMicros + micros > limit.micros);
+      if (tight) return tight;
+      await insertLine(tx, line);
+      await addToMonth(tx, { ...whose, spentMicros: micros });
+      return undefined;
+    });
+    if (passed) throw passed.exceeded();
+    return {
+      micros,
+      close: (outcome) =>
+        core.store.write(async (tx) => {
+          await updateLine(tx, line, outcome);
+          const totals = await addToMonth(tx, { ...whose, spentMicros: outcome.micros - micros });
+          // A run may have passed a threshold unnoticed while the hold stood, so its whole width is looked at.
+          await warnOfMonthlySpend(core, tx, workspace, month, totals.workspace.spentMicros, micros + outcome.micros);
+        }),
+    };
+  }
+}

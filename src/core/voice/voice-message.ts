@@ -1,0 +1,130 @@
+import { insertFile } from '../../store/queries/files.ts';
+import { updateRun } from '../../store/queries/runs.ts';
+import { updateSession } from '../../store/queries/sessions.ts';
+import { refusalFor } from '../access/eligibility.ts';
+import { sizeRefusal } from '../chat/accept.ts';
+import { CrewcallError } from '../errors.ts';
+import { putBlob } from '../files/blobs.ts';
+import { unreadable } from '../files/kinds.ts';
+import { parse } from '../files/parsing/pool.ts';
+import { download } from '../files/session-files.ts';
+import { derivedId } from '../ids.ts';
+import type { FileRef, IncomingMessage } from '../ports/inbound.ts';
+import { currentAsker, type Job } from '../runs/job.ts';
+import { type Change, together } from '../runs/lease.ts';
+import { oneLine } from '../text.ts';
+import type { Hold, Outcome } from './purse.ts';
+import { isRecording } from './recordings.ts';
+import { buySpeech, buyTranscript, spokenForm, studioOf } from './studio.ts';
+import { summonsIn } from './summons.ts';
+
+const SHOWN_CHARS = 300;
+const TITLE_CHARS = 80;
+
+interface RunHold extends Hold {
+  close(outcome: Outcome, change?: Change): Promise<void>;
+}
+
+const purseOf =
+  (job: Job) =>
+  async (model: string, micros: number): Promise<RunHold> => {
+    const line = await job.budget.reserveFee(await currentAsker(job), job.lease.root.id, model, micros);
+    return { micros, close: (outcome, change) => job.budget.close(line, outcome, change) };
+  };
+
+const note = (text: string): Change => ({ events: [{ type: 'noted', text }] });
+
+/** The cause of a failure that the run can go on from. */
+function causeOf({ lease }: Job, error: unknown): CrewcallError {
+  lease.signal.throwIfAborted();
+  if (error instanceof CrewcallError) return error;
+  throw error;
+}
+
+/** Puts a recording's words in its place, so that the router, the agent and later turns all read them. */
+function replace({ lease: { root } }: Job, recording: FileRef, words: string): Change {
+  const { text, files = [], spoken } = root.message;
+  const message: IncomingMessage = {
+    ...root.message,
+    text: [text, words].filter(Boolean).join('\n'),
+    files: files.filter((file) => file !== recording),
+    spoken: words ? (spoken ?? { typedText: text }) : spoken,
+  };
+  root.message = message;
+  return { save: (tx) => updateRun(tx, root.id, { message }) };
+}
+
+async function transcribe(job: Job, recording: FileRef): Promise<void> {
+  const { core, lease } = job;
+  const studio = await studioOf(core, (await currentAsker(job)).workspace);
+  const audio = { name: recording.name, bytes: await download(job, recording) };
+  const seconds = await parse(core.limits, 'recordingSeconds', audio, lease.signal);
+  const { goods: words, hold, cost } = await buyTranscript(studio, purseOf(job), { ...audio, seconds }, lease.signal);
+  const refusal = words
+    ? sizeRefusal(core, { ...lease.root.message, text: lease.root.message.text + words })
+    : 'There is no speech in it. Check your microphone, and record it again.';
+  if (refusal) {
+    await hold.close(cost);
+    throw unreadable(refusal);
+  }
+  await hold.close(cost, together(replace(job, recording, words), note(`Heard: “${oneLine(words, SHOWN_CHARS)}”`)));
+}
+
+/** A voice message has no room for a trigger, so "Ask Gordon…" stands for one. */
+async function followSummons(job: Job): Promise<void> {
+  const { root } = job.lease;
+  if (root.message.spoken?.typedText !== '' || root.options.handedOver) return;
+  const asker = await currentAsker(job);
+  const agent = summonsIn(root.message.text, asker.workspace.roster)?.agent;
+  if (!agent || refusalFor(asker, root.kind, agent)) return;
+  const answerer = { agentId: agent.id, agentName: agent.name };
+  Object.assign(root, answerer);
+  await job.lease.write(async (tx) => {
+    await updateRun(tx, root.id, answerer);
+    await updateSession(tx, root.sessionId, { agentId: agent.id, title: oneLine(root.message.text, TITLE_CHARS) });
+  });
+}
+
+/** Turns the request's recordings into text. One that cannot be heard ends the run only if there is nothing else. */
+export async function hearRecordings(job: Job): Promise<void> {
+  const { root } = job.lease;
+  for (const recording of root.message.files?.filter(isRecording) ?? []) {
+    try {
+      await transcribe(job, recording);
+    } catch (error) {
+      const { code, message } = causeOf(job, error);
+      const { text, files = [] } = root.message;
+      const trouble = `I could not make out ${recording.name}. ${message}`;
+      const hasMore = text.replace(root.options.trigger ?? '', '').trim() || files.length > 1;
+      if (!hasMore) throw new CrewcallError(code, trouble);
+      await job.lease.commit(together(replace(job, recording, ''), note(trouble)));
+    }
+  }
+  await followSummons(job);
+}
+
+/** Adds the answer as a recording in the agent's voice, or a note of why there is none. */
+export async function speakAnswer(job: Job, markdown: string): Promise<void> {
+  const { core, lease } = job;
+  const { id: runId, workspaceId, sessionId, personId } = lease.root;
+  const id = derivedId('f', runId, 'speech');
+  const { text, isCut } = spokenForm(markdown);
+  if (!text || lease.view.isJson || lease.view.files.some(({ fileId }) => fileId === id)) return;
+  try {
+    const { workspace } = await currentAsker(job);
+    const agent = workspace.roster.byName(lease.view.agent?.name ?? '');
+    const order = { voice: agent?.voice, text, format: 'mp3' } as const;
+    const { goods, hold, cost } = await buySpeech(await studioOf(core, workspace), purseOf(job), order, lease.signal);
+    const blobId = await putBlob(core.store, { id, workspaceId }, goods);
+    const name = 'answer.mp3';
+    const place = { id, workspaceId, sessionId, personId, messageKey: null, ref: null, createdAt: Date.now() };
+    const file: Change = {
+      events: [{ type: 'file_created', fileId: id, name }],
+      // As a `result`, it is not among the files that agents are told of.
+      save: (tx) => insertFile(tx, { ...place, origin: 'result', name, blobId, facts: null }),
+    };
+    await hold.close(cost, together(file, isCut ? note('The recording has only the start of this answer.') : {}));
+  } catch (error) {
+    await lease.commit(note(`I could not say this aloud. ${causeOf(job, error).message}`));
+  }
+}

@@ -1,0 +1,66 @@
+import { and, count, desc, eq, gt, isNull, lt, not } from 'drizzle-orm';
+import { type CallRow, voiceCalls } from '../schema/voice.ts';
+import type { Db, Tx } from '../store.ts';
+import { isGone } from './processes.ts';
+
+const KEEP_MS = 7 * 86_400_000;
+
+const isOpen = (id: string) => and(eq(voiceCalls.id, id), isNull(voiceCalls.endedAt));
+
+/** Old calls go as new ones come. */
+export async function insertCall(tx: Tx, row: CallRow): Promise<void> {
+  const isOld = lt(voiceCalls.createdAt, row.createdAt - KEEP_MS);
+  await tx.delete(voiceCalls).where(and(eq(voiceCalls.workspaceId, row.workspaceId), isOld));
+  await tx.insert(voiceCalls).values(row);
+}
+
+export async function countCallsSince(db: Db, personId: string, sinceMs: number): Promise<number> {
+  const [found] = await db
+    .select({ total: count() })
+    .from(voiceCalls)
+    .where(and(eq(voiceCalls.personId, personId), gt(voiceCalls.createdAt, sinceMs)));
+  return found?.total ?? 0;
+}
+
+/** Uses a ticket up, and gives its call to `owner`. */
+export async function claimCall(
+  tx: Tx,
+  { id, ticket, owner }: { id: string; ticket: string; owner: string },
+  madeAfterMs: number,
+): Promise<CallRow | undefined> {
+  const [row] = await tx
+    .update(voiceCalls)
+    .set({ owner, ticket: null })
+    .where(and(isOpen(id), eq(voiceCalls.ticket, ticket), gt(voiceCalls.createdAt, madeAfterMs)))
+    .returning();
+  return row;
+}
+
+/** The calls that a living process carries, newest first. */
+export async function liveCalls(db: Db, workspaceId: string): Promise<CallRow[]> {
+  return db
+    .select()
+    .from(voiceCalls)
+    .where(and(eq(voiceCalls.workspaceId, workspaceId), isNull(voiceCalls.endedAt), not(isGone(voiceCalls.owner))))
+    .orderBy(desc(voiceCalls.createdAt));
+}
+
+export const findOpenCall = async (db: Db, id: string): Promise<CallRow | undefined> =>
+  (await db.select().from(voiceCalls).where(isOpen(id)))[0];
+
+/** False when the call has ended. */
+export async function orderHandover(tx: Tx, id: string, handover: CallRow['handover']): Promise<boolean> {
+  return (await tx.update(voiceCalls).set({ handover }).where(isOpen(id)).returning({ id: voiceCalls.id })).length > 0;
+}
+
+/** Clears an order, unless a newer one has replaced it. */
+export async function takeHandover(tx: Tx, id: string, handover: NonNullable<CallRow['handover']>): Promise<void> {
+  await tx
+    .update(voiceCalls)
+    .set({ handover: null })
+    .where(and(eq(voiceCalls.id, id), eq(voiceCalls.handover, handover)));
+}
+
+export async function endCall(tx: Tx, id: string): Promise<void> {
+  await tx.update(voiceCalls).set({ endedAt: Date.now(), handover: null }).where(isOpen(id));
+}

@@ -1,0 +1,10 @@
+import type { Row } from '../every-operation.ts';
+
+export const rows: Record<string, Row> = {
+  call: ['chat', '$agent', 'takes no live calls'],
+  'voice agents': ['chat', 'rhonda', 'Buys materials'],
+  'voice switch': ['chat', '$agent', 'not on a live call'],
+  'voice join': ['chat', '', 'only when asked in Discord'],
+  'voice leave': ['anyone', '', 'not in a voice channel'],
+  voices: ['chat', '', 'no ElevenLabs key'],
+};
