@@ -149,8 +149,9 @@ describe.each(['sqlite', 'postgres'] as const)('the store on %s', (database) => 
     if (database === 'sqlite') {
       new Database(join(env.CREWCALL_HOME, 'crewcall.db')).exec('pragma user_version = 999').close();
     } else {
-      const pool = new pg.Pool({ connectionString: env.DATABASE_URL });
-      await pool.query('insert into migrations select max(version) + 1 from migrations').finally(() => pool.end());
+      const client = new pg.Client(env.DATABASE_URL);
+      await client.connect();
+      await client.query('insert into migrations select max(version) + 1 from migrations').finally(() => client.end());
     }
     await expect(open(env)).rejects.toThrow('written by a newer Crewcall');
   });

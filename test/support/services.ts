@@ -101,8 +101,9 @@ export async function startPostgres() {
   const url = `postgres://crewcall@127.0.0.1:${port}/postgres`;
 
   async function query(text: string) {
-    const pool = new (await import('pg')).default.Pool({ connectionString: url });
-    await pool.query(text).finally(() => pool.end());
+    const client = new (await import('pg')).default.Client(url);
+    await client.connect();
+    await client.query(text).finally(() => client.end());
   }
   return { url, query, output, start, stop, close };
 }
