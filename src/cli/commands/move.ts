@@ -1,7 +1,7 @@
 import { readConfig } from '../../config.ts';
 import { plural } from '../../core/text.ts';
 import { databasePath } from '../../home.ts';
-import { move } from '../../store/transfer/index.ts';
+import { move } from '../../transfer/index.ts';
 import { print } from '../exit.ts';
 import type { Define } from '../subcommands.ts';
 

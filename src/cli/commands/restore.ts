@@ -1,6 +1,6 @@
 import { readConfig } from '../../config.ts';
 import { plural } from '../../core/text.ts';
-import { restore, secretIn } from '../../store/transfer/index.ts';
+import { restore, secretIn } from '../../transfer/index.ts';
 import { print } from '../exit.ts';
 import type { Define } from '../subcommands.ts';
 

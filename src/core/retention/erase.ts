@@ -89,8 +89,8 @@ export async function erase(core: Core, workspaceId: string, personId: string, a
   await untilAtRest(core, own);
 
   for (const sessionId of sessionIds) await removeFiles(core, subject, sessionId);
-  for (const { table, isTheirs } of belongingsOf(subject)) {
-    while ((await removeRows(core, workspaceId, table, isTheirs)) > 0);
+  for (const selection of belongingsOf(subject)) {
+    while ((await removeRows(core, workspaceId, selection)) > 0);
   }
   for (const run of quoting.toReversed()) await store.write((tx) => forgetReading(tx, subject, run));
   for (const sessionId of sessionIds) await store.write((tx) => unquote(tx, sessionId));

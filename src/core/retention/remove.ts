@@ -1,19 +1,19 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { SQL } from 'drizzle-orm';
 import {
   BATCH_ROWS,
-  type Dated,
   deletePrompts,
   deleteRow,
   deleteRun,
   deleteSession,
   firstRunIn,
   idsIn,
+  type ListedRun,
   liveSince,
   type Place,
   promptIdsOf,
   type RunKey,
   runsAfter,
+  type Selection,
 } from '../../store/queries/retention.ts';
 import { savePrompt } from '../../store/queries/run-log.ts';
 import { findSession, updateSession } from '../../store/queries/sessions.ts';
@@ -23,8 +23,6 @@ import { titleOf } from '../chat/sessions.ts';
 import type { Core } from '../core.ts';
 
 // Each write here is small and awaited before the next, so that live work never waits long behind one.
-
-export type ListedRun = Awaited<ReturnType<typeof runsAfter>>[number];
 
 export async function* runsInBatches({ store }: Core, workspaceId: string, sinceMs = 0): AsyncGenerator<ListedRun[]> {
   for (let last: Place | undefined = { id: '', createdAt: sinceMs }; last; ) {
@@ -60,14 +58,9 @@ export async function removeRun(core: Core, run: RunKey): Promise<boolean> {
 }
 
 /** Returns how many it removed, which is a batch at most. */
-export async function removeRows(
-  { store }: Core,
-  workspaceId: string,
-  table: Dated,
-  match: SQL | undefined,
-): Promise<number> {
-  const ids = await idsIn(store.db, table, workspaceId, match);
-  for (const id of ids) await store.write((tx) => deleteRow(tx, table, id));
+export async function removeRows({ store }: Core, workspaceId: string, selection: Selection): Promise<number> {
+  const ids = await idsIn(store.db, workspaceId, selection);
+  for (const id of ids) await store.write((tx) => deleteRow(tx, selection.table, id));
   return ids.length;
 }
 

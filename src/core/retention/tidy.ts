@@ -4,10 +4,12 @@ import {
   allWorkspaces,
   blobIdsAfter,
   deleteBlob,
-  EXPIRING,
   emptySessions,
   expiredRuns,
   liveSince,
+  oldActivity,
+  oldFiles,
+  oldOffersAndCalls,
   unownedAmong,
 } from '../../store/queries/retention.ts';
 import type { Core } from '../core.ts';
@@ -64,16 +66,18 @@ export class Tidier {
       for (const run of await expiredRuns(db, workspaceId, runsBeforeMs)) {
         removed.runs += Number(await removeRun(core, run));
       }
-      for (const session of removed.runs > 0 ? [] : await emptySessions(db, workspaceId, runsBeforeMs)) {
+      // Looking for the rest costs more, so it waits until the runs have gone.
+      if (removed.runs > 0) return removed;
+      for (const session of await emptySessions(db, workspaceId, runsBeforeMs)) {
         removed.others += Number(await removeSessionIfEmpty(core, session));
       }
     }
-    for (const { table, isOld } of [
-      ...(filesBeforeMs > 0 ? EXPIRING.files(db, filesBeforeMs) : []),
-      ...(runsBeforeMs > 0 ? EXPIRING.withRuns(runsBeforeMs) : []),
-      ...(keepDays.activity ? [EXPIRING.activity(daysAgo(keepDays.activity))] : []),
+    for (const selection of [
+      ...(filesBeforeMs > 0 ? oldFiles(db, filesBeforeMs) : []),
+      ...(runsBeforeMs > 0 ? oldOffersAndCalls(runsBeforeMs) : []),
+      ...(keepDays.activity ? oldActivity(daysAgo(keepDays.activity)) : []),
     ]) {
-      removed.others += await removeRows(core, workspaceId, table, isOld);
+      removed.others += await removeRows(core, workspaceId, selection);
     }
     return removed;
   }

@@ -11,7 +11,7 @@ import { activity } from '../schema/workspaces.ts';
 import type { Db, Tx } from '../store.ts';
 import { LIFETIMES, type Subject } from './lifetimes.ts';
 import { accountsOf } from './people.ts';
-import { type Dated, idsIn, isCallGoing } from './retention.ts';
+import { idsIn, isCallGoing, type Selection } from './retention.ts';
 
 /** Who stands in for an erased person. No account has this id. */
 export const NOBODY = { id: 'erased', name: 'Someone' };
@@ -89,13 +89,18 @@ export async function messagesIn(db: Db, sessionId: string): Promise<Pick<RunRow
 }
 
 /** The rows of theirs that others go with. */
-export const belongingsOf = ({ accountIds }: Subject): { table: Dated; isTheirs: SQL | undefined }[] => [
-  { table: uploads, isTheirs: and(eq(uploads.kind, 'file'), inArray(uploads.personId, accountIds)) },
-  { table: voiceCalls, isTheirs: inArray(voiceCalls.personId, accountIds) },
+export const belongingsOf = ({ accountIds }: Subject): Selection[] => [
+  { table: uploads, match: and(eq(uploads.kind, 'file'), inArray(uploads.personId, accountIds)) },
+  { table: voiceCalls, match: inArray(voiceCalls.personId, accountIds) },
 ];
 
 export const isOnCall = async (db: Db, { workspaceId, accountIds }: Subject): Promise<boolean> =>
-  (await idsIn(db, voiceCalls, workspaceId, and(inArray(voiceCalls.personId, accountIds), isCallGoing))).length > 0;
+  (
+    await idsIn(db, workspaceId, {
+      table: voiceCalls,
+      match: and(inArray(voiceCalls.personId, accountIds), isCallGoing),
+    })
+  ).length > 0;
 
 export async function deleteRowsOf(tx: Tx, subject: Subject): Promise<void> {
   for (const [table, { erasure }] of LIFETIMES) {

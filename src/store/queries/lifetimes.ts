@@ -66,7 +66,6 @@ export const LIFETIMES = new Map<PgTable, Lifetime>([
     schema.memoryNotes,
     { retention: UNTIL_REMOVED, erasure: byAccount(schema.memoryNotes, schema.memoryNotes.authorId) },
   ],
-  [schema.voiceCalls, { retention: EXPIRES, erasure: byPerson(schema.voiceCalls) }],
   [schema.linkCodes, { retention: EXPIRES, erasure: byPerson(schema.linkCodes) }],
   [schema.credentials, { retention: EXPIRES, erasure: byAccount(schema.credentials, schema.credentials.accountId) }],
   [schema.toolListings, { retention: UNTIL_REMOVED, erasure: byPerson(schema.toolListings) }],

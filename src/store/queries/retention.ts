@@ -91,30 +91,36 @@ export async function deleteSession(tx: Tx, { id, conversation }: SessionRow): P
   return (await tx.delete(sessions).where(isUnused).returning({ id: sessions.id })).length > 0;
 }
 
-export type Dated = typeof files | typeof uploads | typeof offers | typeof voiceCalls | typeof activity;
+type Dated = typeof files | typeof uploads | typeof offers | typeof voiceCalls | typeof activity;
 
 export const isCallGoing = sql`(${isNull(voiceCalls.endedAt)} and ${isNotNull(voiceCalls.owner)})`;
 
-export const EXPIRING = {
-  files: (db: Db, beforeMs: number) => [
-    { table: files, isOld: and(lt(files.createdAt, beforeMs), hasNoLiveRun(db, eq(live.sessionId, files.sessionId))) },
-    {
-      table: uploads,
-      isOld: and(
-        eq(uploads.kind, 'file'),
-        lt(uploads.createdAt, beforeMs),
-        hasNoLiveRun(db, eq(live.personId, uploads.personId)),
-      ),
-    },
-  ],
-  withRuns: (beforeMs: number) => [
-    { table: offers, isOld: lt(offers.createdAt, beforeMs) },
-    { table: voiceCalls, isOld: and(lt(voiceCalls.createdAt, beforeMs), not(isCallGoing)) },
-  ],
-  activity: (beforeMs: number) => ({ table: activity, isOld: lt(activity.at, beforeMs) }),
-};
+/** Some rows of a table. */
+export interface Selection {
+  table: Dated;
+  match: SQL | undefined;
+}
 
-export async function idsIn(db: Db, table: Dated, workspaceId: string, match: SQL | undefined): Promise<string[]> {
+export const oldFiles = (db: Db, beforeMs: number): Selection[] => [
+  { table: files, match: and(lt(files.createdAt, beforeMs), hasNoLiveRun(db, eq(live.sessionId, files.sessionId))) },
+  {
+    table: uploads,
+    match: and(
+      eq(uploads.kind, 'file'),
+      lt(uploads.createdAt, beforeMs),
+      hasNoLiveRun(db, eq(live.personId, uploads.personId)),
+    ),
+  },
+];
+
+export const oldOffersAndCalls = (beforeMs: number): Selection[] => [
+  { table: offers, match: lt(offers.createdAt, beforeMs) },
+  { table: voiceCalls, match: and(lt(voiceCalls.createdAt, beforeMs), not(isCallGoing)) },
+];
+
+export const oldActivity = (beforeMs: number): Selection[] => [{ table: activity, match: lt(activity.at, beforeMs) }];
+
+export async function idsIn(db: Db, workspaceId: string, { table, match }: Selection): Promise<string[]> {
   const isWanted = and(eq(table.workspaceId, workspaceId), match);
   return (await db.select({ id: table.id }).from(table).where(isWanted).limit(BATCH_ROWS)).map(({ id }) => id);
 }
@@ -174,12 +180,14 @@ export const deletePrompts = (tx: Tx, ids: string[]): Promise<PromptRow[]> =>
 
 export type Place = Pick<RunRow, 'id' | 'createdAt'>;
 
+export type ListedRun = Place & Pick<RunRow, 'rootId' | 'sessionId' | 'personId' | 'setup' | 'message'>;
+
 /** Runs and delegates, oldest first. */
-export function runsAfter(db: Db, workspaceId: string, { id, createdAt }: Place) {
+export function runsAfter(db: Db, workspaceId: string, { id, createdAt }: Place): Promise<ListedRun[]> {
   const isLater = and(gte(runs.createdAt, createdAt), or(gt(runs.createdAt, createdAt), gt(runs.id, id)));
-  const { rootId, sessionId, personId, personName, setup, message } = runs;
+  const { rootId, sessionId, personId, setup, message } = runs;
   return db
-    .select({ id: runs.id, createdAt: runs.createdAt, rootId, sessionId, personId, personName, setup, message })
+    .select({ id: runs.id, createdAt: runs.createdAt, rootId, sessionId, personId, setup, message })
     .from(runs)
     .where(and(eq(runs.workspaceId, workspaceId), isLater))
     .orderBy(runs.createdAt, runs.id)

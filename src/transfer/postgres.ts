@@ -1,6 +1,6 @@
 import type pg from 'pg';
-import { CrewcallError } from '../../core/errors.ts';
-import { connect, LOCK_MIGRATIONS, migrate, withoutNul } from '../postgres.ts';
+import { CrewcallError } from '../core/errors.ts';
+import { connect, LOCK_MIGRATIONS, migrate, withoutNul } from '../store/postgres.ts';
 import { assertCurrent, type Batch, type Contents, insertInto, SHAPES, type Value, versionToLoadAt } from './rows.ts';
 
 const NAME = 'The database at DATABASE_URL';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import type { Config } from '../../config.ts';
-import { CrewcallError } from '../../core/errors.ts';
-import { databasePath, secretPath, storedSecret } from '../../home.ts';
+import type { Config } from '../config.ts';
+import { CrewcallError } from '../core/errors.ts';
+import { databasePath, secretPath, storedSecret } from '../home.ts';
 import { readArchive, writeArchive } from './archive.ts';
 import type { Contents } from './rows.ts';
 import { isInUse, readSqlite, writeSqlite } from './sqlite.ts';

@@ -1,8 +1,8 @@
 import { getTableConfig } from 'drizzle-orm/pg-core';
-import { CrewcallError } from '../../core/errors.ts';
-import { migrationsAfter } from '../migrations.ts';
-import type { Dialect } from '../store.ts';
-import { TABLES } from '../tables.ts';
+import { CrewcallError } from '../core/errors.ts';
+import { migrationsAfter } from '../store/migrations.ts';
+import type { Dialect } from '../store/store.ts';
+import { TABLES } from '../store/tables.ts';
 
 /** As the drivers give and take them, which is the same for both engines. */
 export type Value = string | number | Uint8Array | null;
