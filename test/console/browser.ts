@@ -39,12 +39,12 @@ async function buildConsole() {
 }
 
 /** Gives a test file its browser. Without one, its tests are skipped, except in CI, where they fail. */
-export function useBrowser() {
+export function useBrowser(flags: string[] = []) {
   vi.setConfig({ testTimeout: 300_000 });
   beforeAll(async () => {
     if (!executablePath) return;
     [browser] = await Promise.all([
-      chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-software-rasterizer'] }),
+      chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-software-rasterizer', ...flags] }),
       buildConsole(),
     ]);
   });

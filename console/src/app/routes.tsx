@@ -13,6 +13,7 @@ import { TokensPage } from '../admin/tokens.tsx';
 import { AgentPage, NewAgentPage } from '../agents/editor.tsx';
 import { AgentsPage } from '../agents/list.tsx';
 import { useMe } from '../api/queries.ts';
+import { CallPage } from '../call/call-page.tsx';
 import { FolderPage } from '../knowledge/folder.tsx';
 import { KnowledgePage } from '../knowledge/list.tsx';
 import { AutomationPage } from '../schedules/automation.tsx';
@@ -83,6 +84,7 @@ export const routes: RouteObject[] = [
         '/': <Home />,
         '/team/:sessionId?': <TeamPage />,
         '/runs/:id': <RunPage />,
+        '/call/:id': <CallPage />,
         '/spend': <SpendPage />,
         '/tokens': <TokensPage />,
         '*': notFound,

@@ -1,6 +1,7 @@
 import { type APIMessage, MessageReferenceType, MessageType } from 'discord.js';
 import type { Address, FileRef, IncomingMessage, Quote } from '../../core/ports/inbound.ts';
 import type { ThreadMessage } from '../../core/ports/surface.ts';
+import { isRecording } from '../../core/voice/recordings.ts';
 import { nameOfUser, type Self } from './directory.ts';
 import { attachmentsOf, toFileRef } from './files.ts';
 
@@ -60,6 +61,13 @@ function quotesOf(message: APIMessage): Quote[] {
 
 const filesOf = (message: APIMessage): FileRef[] => attachmentsOf(message).map((one) => toFileRef(one, message));
 
+/** An agent's spoken answer is left out: its words are in the thread already. */
+const quotedFiles = (quoted: APIMessage, self: Self): FileRef[] =>
+  filesOf(quoted).flatMap((file) => {
+    if (!isRecording(file)) return file;
+    return isOwn(quoted, self) ? [] : { ...file, isQuoted: true };
+  });
+
 /** Only the bot's own role stands for it: people often pick that from the list instead of the bot. */
 function withoutBot(text: string, self: Self, botRoleId: string | undefined): string {
   const ownTag = new RegExp(`<@(?:!?${self.userId}${botRoleId ? `|&${botRoleId}` : ''})>( ?)`, 'g');
@@ -82,7 +90,7 @@ export function toIncoming(message: APIMessage, address: Address, self: Self, bo
     message.mentions.some((user) => user.id === self.userId) ||
     (quoted !== undefined && isOwn(quoted, self));
   // A reply is how people hand over a file that is already in the channel.
-  const files = [...filesOf(message), ...(quoted ? filesOf(quoted) : [])];
+  const files = [...filesOf(message), ...(quoted ? quotedFiles(quoted, self) : [])];
   return { address, id: message.id, addressed, text, mentions: mentionsIn(text), quotes: quotesOf(message), files };
 }
 

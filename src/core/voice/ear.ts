@@ -46,7 +46,7 @@ export class Ear {
     this.#listener = listener;
   }
 
-  get isHearingSpeech(): boolean {
+  get #isSpeech(): boolean {
     return this.#heard.voicedMs >= LEAST_SPEECH_MS;
   }
 
@@ -55,12 +55,12 @@ export class Ear {
     if (!hasVoice && this.#pieces.length === 0) return;
     const heard = this.#heard;
     const ms = durationMsOf(pcm);
-    const wasSpeech = this.isHearingSpeech;
+    const wasSpeech = this.#isSpeech;
     this.#pieces.push(pcm);
     heard.totalMs += ms;
     heard.voicedMs += hasVoice ? ms : 0;
     heard.quietMs = hasVoice ? 0 : heard.quietMs + ms;
-    if (!wasSpeech && this.isHearingSpeech) this.#listener.onSpeech();
+    if (!wasSpeech && this.#isSpeech) this.#listener.onSpeech();
     if (heard.quietMs >= PAUSE_MS || heard.totalMs >= LONGEST_REMARK_MS) return this.#finish();
     this.#timer = this.#timer?.refresh() ?? setTimeout(() => this.#finish(), PAUSE_MS);
   }
@@ -74,7 +74,7 @@ export class Ear {
   }
 
   #finish(): void {
-    const remark = this.isHearingSpeech && Buffer.concat(this.#pieces);
+    const remark = this.#isSpeech && Buffer.concat(this.#pieces);
     this.forget();
     if (remark) this.#listener.onRemark(remark);
   }

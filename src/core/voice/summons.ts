@@ -6,6 +6,8 @@ const MAX_NAME_WORDS = 6;
 const GREETINGS = new Set(['hey', 'hi', 'hello', 'ok', 'okay', 'so', 'and', 'well', 'um', 'uh', 'please']);
 /** How people say a trigger's sign. */
 const SIGNS = new Set(['at', 'slash', 'hash', 'hashtag']);
+const HAILS = new Set(['ask', 'hey', 'hi', 'hello', ...SIGNS]);
+const PAUSE = /^\s*(?:[,:.!?，、。]|$)/;
 const WORD = /[\p{L}\p{M}\p{N}_]+/gu;
 
 export interface Summons {
@@ -15,11 +17,11 @@ export interface Summons {
 }
 
 function agentCalled(roster: Roster, words: string[]): Agent | undefined {
-  const joined = words.join('');
+  const triggers = ['@', '/', '#'].flatMap((sign) => ['', '_'].map((joint) => sign + words.join(joint)));
   return (
     roster.byName(words.join(' ')) ??
-    ['@', '/', '#'].map((sign) => roster.byTrigger(sign + joined)).find(Boolean) ??
-    roster.byFirstName(`@${joined}`)
+    triggers.map((trigger) => roster.byTrigger(trigger)).find(Boolean) ??
+    roster.byFirstName(`@${words.join('')}`)
   );
 }
 
@@ -38,10 +40,10 @@ export function summonsIn(remark: string, roster: Roster): Summons | undefined {
       const agent = agentCalled(roster, words.slice(first, end));
       const last = found[end - 1];
       if (!agent || !last) continue;
-      const isSetOff = /^\s*(?:[,:.!?，、。]|$)/.test(remark.slice(last.index + last[0].length));
-      const isHailed = ['ask', 'hey', 'hi', 'hello', ...SIGNS].includes(words[first - 1] ?? '');
-      if (isSetOff || isHailed || /^\s*[@#/]/.test(remark))
-        return { agent, hasQuestion: end < words.length || start > opening + 3 };
+      const after = remark.slice(last.index + last[0].length);
+      const isHailed = HAILS.has(words[first - 1] ?? '') || /^\s*[@#/]/.test(remark);
+      if (/^['’]/.test(after) || !(isHailed || PAUSE.test(after))) continue;
+      return { agent, hasQuestion: end < words.length || /[.?!]/.test(remark.slice(0, last.index)) };
     }
   }
   return undefined;

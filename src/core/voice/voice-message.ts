@@ -1,7 +1,8 @@
 import { insertFile } from '../../store/queries/files.ts';
 import { updateRun } from '../../store/queries/runs.ts';
-import { updateSession } from '../../store/queries/sessions.ts';
-import { refusalFor } from '../access/eligibility.ts';
+import { findSession, updateSession } from '../../store/queries/sessions.ts';
+import type { RunRow } from '../../store/schema/runs.ts';
+import { type Asker, refusalFor } from '../access/eligibility.ts';
 import { sizeRefusal } from '../chat/accept.ts';
 import { CrewcallError } from '../errors.ts';
 import { putBlob } from '../files/blobs.ts';
@@ -41,48 +42,59 @@ function causeOf({ lease }: Job, error: unknown): CrewcallError {
   throw error;
 }
 
-/** Puts a recording's words in its place, so that the router, the agent and later turns all read them. */
-function replace({ lease: { root } }: Job, recording: FileRef, words: string): Change {
-  const { text, files = [], spoken } = root.message;
-  const message: IncomingMessage = {
-    ...root.message,
-    text: [text, words].filter(Boolean).join('\n'),
-    files: files.filter((file) => file !== recording),
-    spoken: words ? (spoken ?? { typedText: text }) : spoken,
-  };
+const typedWordsOf = ({ message, options }: RunRow): string =>
+  (message.spoken?.typedText ?? message.text).replace(options.trigger ?? '', '').trim();
+
+/** Stores the request without the recording, so that it is never paid for twice. */
+function replace({ lease: { root } }: Job, recording: FileRef, changes: Partial<IncomingMessage> = {}): Change {
+  const message = { ...root.message, ...changes, files: root.message.files?.filter((file) => file !== recording) };
   root.message = message;
   return { save: (tx) => updateRun(tx, root.id, { message }) };
 }
 
+/** A recording that is sent alone is the request. One that is passed on or written about may be anyone's words. */
+function withWords(root: RunRow, recording: FileRef, words: string): Partial<IncomingMessage> {
+  const { text, quotes = [], spoken = { typedText: text } } = root.message;
+  const isPassedOn = recording.isQuoted || quotes.some(({ kind }) => kind === 'forward');
+  if (!isPassedOn && !typedWordsOf(root)) return { text: `${text}\n${words}`.trim(), spoken };
+  const quote = { kind: 'quote', author: `the recording ${recording.name}`, text: words } as const;
+  return { quotes: [...quotes, quote], ...(!isPassedOn && { spoken }) };
+}
+
+/** A voice message has no room for a trigger, so "Ask Gordon…" stands for one. It also gives a new session a title. */
+function asIfTyped({ lease: { root } }: Job, asker: Asker, recording: FileRef): Change {
+  const { text, spoken } = root.message;
+  if (spoken?.typedText !== '') return {};
+  const agent = root.kind === 'chat' ? summonsIn(text, asker.workspace.roster)?.agent : undefined;
+  if (agent && !refusalFor(asker, 'chat', agent)) Object.assign(root, { agentId: agent.id, agentName: agent.name });
+  const { agentId, agentName } = root;
+  return {
+    async save(tx) {
+      const session = await findSession(tx, root.sessionId);
+      await updateRun(tx, root.id, { agentId, agentName });
+      if (agent) await updateSession(tx, root.sessionId, { agentId });
+      if (session?.title === recording.name) await updateSession(tx, session.id, { title: oneLine(text, TITLE_CHARS) });
+    },
+  };
+}
+
 async function transcribe(job: Job, recording: FileRef): Promise<void> {
   const { core, lease } = job;
-  const studio = await studioOf(core, (await currentAsker(job)).workspace);
+  const asker = await currentAsker(job);
+  const studio = await studioOf(core, asker.workspace);
   const audio = { name: recording.name, bytes: await download(job, recording) };
   const seconds = await parse(core.limits, 'recordingSeconds', audio, lease.signal);
   const { goods: words, hold, cost } = await buyTranscript(studio, purseOf(job), { ...audio, seconds }, lease.signal);
   const refusal = words
-    ? sizeRefusal(core, { ...lease.root.message, text: lease.root.message.text + words })
+    ? sizeRefusal(core, { ...lease.root.message, text: words })
     : 'There is no speech in it. Check your microphone, and record it again.';
   if (refusal) {
     await hold.close(cost);
     throw unreadable(refusal);
   }
-  await hold.close(cost, together(replace(job, recording, words), note(`Heard: “${oneLine(words, SHOWN_CHARS)}”`)));
-}
-
-/** A voice message has no room for a trigger, so "Ask Gordon…" stands for one. */
-async function followSummons(job: Job): Promise<void> {
-  const { root } = job.lease;
-  if (root.message.spoken?.typedText !== '' || root.options.handedOver) return;
-  const asker = await currentAsker(job);
-  const agent = summonsIn(root.message.text, asker.workspace.roster)?.agent;
-  if (!agent || refusalFor(asker, root.kind, agent)) return;
-  const answerer = { agentId: agent.id, agentName: agent.name };
-  Object.assign(root, answerer);
-  await job.lease.write(async (tx) => {
-    await updateRun(tx, root.id, answerer);
-    await updateSession(tx, root.sessionId, { agentId: agent.id, title: oneLine(root.message.text, TITLE_CHARS) });
-  });
+  const heard = replace(job, recording, withWords(lease.root, recording, words));
+  const shown = note(`Heard: “${oneLine(words, SHOWN_CHARS)}”`);
+  await hold.close(cost, together(heard, asIfTyped(job, asker, recording), shown));
 }
 
 /** Turns the request's recordings into text. One that cannot be heard ends the run only if there is nothing else. */
@@ -93,14 +105,14 @@ export async function hearRecordings(job: Job): Promise<void> {
       await transcribe(job, recording);
     } catch (error) {
       const { code, message } = causeOf(job, error);
-      const { text, files = [] } = root.message;
+      const { quotes = [], files = [], spoken } = root.message;
       const trouble = `I could not make out ${recording.name}. ${message}`;
-      const hasMore = text.replace(root.options.trigger ?? '', '').trim() || files.length > 1;
-      if (!hasMore) throw new CrewcallError(code, trouble);
-      await job.lease.commit(together(replace(job, recording, ''), note(trouble)));
+      if (!typedWordsOf(root) && !spoken && files.length === 1) throw new CrewcallError(code, trouble);
+      // The agent is told too, or it would answer as if there had been no recording.
+      const told = { quotes: [...quotes, { kind: 'quote', author: 'Crewcall', text: trouble } as const] };
+      await job.lease.commit(together(replace(job, recording, told), note(trouble)));
     }
   }
-  await followSummons(job);
 }
 
 /** Adds the answer as a recording in the agent's voice, or a note of why there is none. */

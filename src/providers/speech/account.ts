@@ -3,7 +3,8 @@ import { SpeechError } from '../../core/ports/speech.ts';
 import { oneLine } from '../../core/text.ts';
 import { leanFetch, NetworkError } from '../../transport/lean-fetch.ts';
 
-const TIMEOUT_MS = 120_000;
+/** A text answer waits for its speech, so a provider that hangs is soon given up on. */
+const TIMEOUT_MS = 30_000;
 
 /** One key at one provider. */
 export interface Account {
@@ -36,8 +37,13 @@ export function refusalOf(account: Account, status: number, body: string): Speec
 }
 
 /** The body of a successful answer. */
-export async function request(account: Account, path: string, init: RequestInit = {}): Promise<Buffer> {
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(init.signal ? [init.signal] : [])]);
+export async function request(
+  account: Account,
+  path: string,
+  init: RequestInit = {},
+  timeoutMs = TIMEOUT_MS,
+): Promise<Buffer> {
+  const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(init.signal ? [init.signal] : [])]);
   const headers = { ...account.credentials, ...(init.headers as Record<string, string>) };
   try {
     const response = await leanFetch(urlOf(account, path), { ...init, headers, signal });

@@ -10,6 +10,7 @@ const SPEECH_MODEL = 'eleven_flash_v2_5';
 const TRANSCRIPT_MODEL = 'scribe_v2';
 const FORMATS = { mp3: 'mp3_44100_128', pcm: `pcm_${SAMPLE_RATE}` };
 const MAX_VOICE_PAGES = 20;
+const TRANSCRIPT_TIMEOUT_MS = 240_000;
 
 const voicesPage = z.object({
   voices: z.array(z.object({ voice_id: z.string(), name: z.string().nullish() })),
@@ -69,7 +70,10 @@ export function createStudio(account: Account, settings: SpeechSettings): Studio
       // Else a cough comes back as the word "(cough)".
       body.set('tag_audio_events', 'false');
       body.set('file', new Blob([bytes as Uint8Array<ArrayBuffer>]), name);
-      const heard = read(transcript, await request(account, '/v1/speech-to-text', { method: 'POST', body, signal }));
+      const heard = read(
+        transcript,
+        await request(account, '/v1/speech-to-text', { method: 'POST', body, signal }, TRANSCRIPT_TIMEOUT_MS),
+      );
       return { text: heard.text.trim(), seconds: heard.audio_duration_secs ?? undefined };
     },
   };
