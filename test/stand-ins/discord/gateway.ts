@@ -4,7 +4,7 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import { BOT, CHANNEL, GUILD, TOKEN, type World } from './world.ts';
 
 const MESSAGE_CONTENT = 1 << 15;
-const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, invalidSession: 9, hello: 10, ack: 11 };
+const OP = { dispatch: 0, heartbeat: 1, identify: 2, voiceState: 4, resume: 6, invalidSession: 9, hello: 10, ack: 11 };
 const MAX_REPLAY = 1000;
 
 interface Session {
@@ -69,6 +69,7 @@ export function serveGateway(server, world: World, heartbeatMs: number) {
       const { op, d } = JSON.parse((data as Buffer).toString());
       if (op === OP.heartbeat) send(socket, { op: OP.ack });
       if (op === OP.identify) identify(socket, d);
+      if (op === OP.voiceState) gateway.onVoiceState(d);
       if (op === OP.resume) resume(socket, d);
     });
     socket.on('close', (code) => {
@@ -88,6 +89,8 @@ export function serveGateway(server, world: World, heartbeatMs: number) {
   const gateway = {
     url,
     logins: 0,
+    /** Hears the bot ask to join or leave a voice channel. */
+    onVoiceState: (_request: { guild_id: string; channel_id: string | null }) => {},
     isConnected: () => [...sessions.values()].some(({ socket }) => socket),
     /** Resolves once every client has read what was sent so far. */
     async flush() {
