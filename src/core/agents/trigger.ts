@@ -6,10 +6,8 @@ const WELL_FORMED = new RegExp(`^[/@#][${WORD_CHARS}]+$`, 'u');
 const NOT_WORD = new RegExp(`[^${WORD_CHARS}]+`, 'gu');
 const MAX_LENGTH = 64;
 
-export const CONTROL_WORDS = ['/crew', '/model', '/new', '@agents', '@list', '@stop', '@exit'] as const;
-export type ControlWord = (typeof CONTROL_WORDS)[number];
-
-const RESERVED = new Set<string>([...CONTROL_WORDS, '@here', '@channel', '@everyone', '@all', '@group', '@team']);
+const CONTROL_WORDS = ['/crew', '/model', '/new', '@agents', '@list', '@stop', '@exit'];
+const RESERVED = new Set([...CONTROL_WORDS, '@here', '@channel', '@everyone', '@all', '@group', '@team']);
 
 function problemWith(trigger: string): string | undefined {
   if (trigger.length > MAX_LENGTH) return `A trigger has at most ${MAX_LENGTH} characters.`;

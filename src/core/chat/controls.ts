@@ -15,6 +15,7 @@ import type { Handling, Turn } from './turn.ts';
 
 const AGENTS_SHOWN = 15;
 const MODELS_SHOWN = 40;
+const NOTHING_TO_STOP = 'Nothing of yours is running in this thread. /crew cancel stops a run in another.';
 
 /** Earlier sessions count too, since `/new` stops nothing. */
 export async function unfinishedIn(core: Core, workspaceId: string, conversation: string): Promise<RunRow[]> {
@@ -28,7 +29,7 @@ export async function stopWork({ core, asker, message, session }: Turn): Promise
   const theirs = runs.filter((run) => run.personId === asker.actor.id);
   const stopped = (await Promise.all(theirs.map((run) => cancelIfLive(core, run)))).filter(Boolean).length;
   const leaves = session?.askerUser === message.address.user;
-  const done = stopped > 0 ? `Stopped ${plural(stopped, 'request')}.` : 'Nothing of yours is running in this thread.';
+  const done = stopped > 0 ? `Stopped ${plural(stopped, 'request')}.` : NOTHING_TO_STOP;
   return {
     card: textCard(leaves ? `${done} I have left the conversation; mention me to bring me back.` : done),
     save: async (tx) => leaves && updateSession(tx, session.id, { agentId: null, kind: null }),

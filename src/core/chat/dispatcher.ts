@@ -12,11 +12,12 @@ import type { Core } from '../core.ts';
 import { withRetries } from '../delivery/retry.ts';
 import { CrewcallError } from '../errors.ts';
 import { textCard } from '../ports/cards.ts';
+import type { Address } from '../ports/inbound.ts';
 import { SurfaceError } from '../ports/surface.ts';
 import { retractRun } from '../runs/cancel.ts';
 import { unfinishedIn } from './controls.ts';
 import { handleMessage } from './handle-message.ts';
-import { type Notice, sendNotice } from './notices.ts';
+import { type Notice, privateNotice, sendNotice } from './notices.ts';
 import type { Task } from './task.ts';
 import type { Handling } from './turn.ts';
 import { noteAnswered, noteSilence } from './why.ts';
@@ -102,28 +103,32 @@ export class Dispatcher {
     const core = this.#core;
     const { address } = task.message;
     const { signal } = this.#stopped;
-    const handling = await withRetries(core, (attempt) => handleMessage(core, row, task, isRetry || attempt > 0), {
-      signal,
-    }).catch((error: unknown): Handling => {
+    const handle = async (attempt: number): Promise<Handling | undefined> =>
+      this.#close(row, address, await handleMessage(core, row, task, isRetry || attempt > 0));
+    const handling = await withRetries(core, handle, { signal }).catch((error: unknown) => {
       signal.throwIfAborted();
       if (isOutage(error)) throw error;
       const refusal = this.#explain(error);
       noteSilence(core, address, refusal);
-      return { card: textCard(refusal) };
+      return this.#close(row, address, { card: textCard(refusal) });
     });
-    const notice: Notice | undefined = handling.card && { type: 'notice', address, card: handling.card, to: 'person' };
-    const isOurs = await core.store.write(async (tx) => {
-      if (!(await closeInboxRow(tx, row.key, core.processId))) return false;
+    handling?.after?.();
+    if (handling?.runId) noteAnswered(core, address, handling.runId);
+    if (handling?.card) await this.#notice(row, privateNotice(address, handling.card));
+    return handling?.runId;
+  }
+
+  /** Stores what a row came to. Undefined when another process has taken the row over. */
+  #close(row: InboxRow, address: Address, handling: Handling): Promise<Handling | undefined> {
+    const { store, processId } = this.#core;
+    return store.write(async (tx) => {
+      if (!(await closeInboxRow(tx, row.key, processId))) return undefined;
       await handling.save?.(tx);
       // The row stays open as its own answer until that has been sent.
-      if (notice) await updateInboxRow(tx, row, { task: notice, owner: core.processId });
-      return true;
+      if (handling.card)
+        await updateInboxRow(tx, row, { task: privateNotice(address, handling.card), owner: processId });
+      return handling;
     });
-    if (!isOurs) return undefined;
-    handling.after?.();
-    if (handling.runId) noteAnswered(core, address, handling.runId);
-    if (notice) await this.#notice(row, notice);
-    return handling.runId;
   }
 
   #explain(error: unknown): string {
@@ -151,7 +156,7 @@ export class Dispatcher {
       if (run.message.id === messageId || run.message.address.thread === messageId) await retractRun(core, run);
     }
     await core.store.write(async (tx) => {
-      await updateInboxRow(tx, { key }, { task: null, steersRunId: null });
+      await updateInboxRow(tx, { key }, { task: null, owner: null, steersRunId: null });
       await closeInboxRow(tx, row.key, core.processId);
     });
   }

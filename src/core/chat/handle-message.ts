@@ -50,7 +50,8 @@ function steer({ core, asker, message }: Turn, row: InboxRow, run: RunRow): Hand
       // If the run has just ended, the row stays open and is handled again, as a follow-up.
       const isLive = await markDueIfLive(tx, run.id);
       await updateInboxRow(tx, row, {
-        task: row.task,
+        // It is acknowledged, so it must not be taken for mere talk if it comes back.
+        task: { type: 'message', message: { ...message, addressed: true } },
         ...(isLive ? { steersRunId: run.id } : { owner: core.processId }),
       });
     },

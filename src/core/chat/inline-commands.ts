@@ -7,6 +7,7 @@ import type { Caller, Commands } from '../ports/commands.ts';
 import type { IncomingMessage } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { accept, rowFor } from './accept.ts';
+import { privateNotice } from './notices.ts';
 
 const MAX_ACTION_CHARS = 90;
 
@@ -62,9 +63,7 @@ export class InlineCommands {
   async asText(workspace: Workspace, message: IncomingMessage, line: string, commands: Commands): Promise<void> {
     await this.once(workspace, message, async (caller) => {
       const card = asCard(await commands.run(caller, line), line);
-      const notice =
-        card &&
-        rowFor(this.#core, workspace, message, { type: 'notice', address: message.address, card, to: 'person' });
+      const notice = card && rowFor(this.#core, workspace, message, privateNotice(message.address, card));
       // The message's own key may be taken by a request that the operation made.
       if (notice) await accept(this.#core, { ...notice, key: `${notice.key}/answer` });
       return { type: 'none' };

@@ -13,7 +13,7 @@ import { readCall } from './call.ts';
 import { decide } from './decide.ts';
 import { INTRODUCTION } from './greetings.ts';
 import { InlineCommands } from './inline-commands.ts';
-import { inboxRow } from './notices.ts';
+import { inboxRow, privateNotice } from './notices.ts';
 import { conversationOf, currentSession, messageKey } from './sessions.ts';
 import { passOver } from './talk.ts';
 
@@ -93,11 +93,7 @@ export function createIntake(core: Core, commands: Commands): Intake {
       if (await passOverTalk(core, workspace, message)) return;
       const refusal = sizeRefusal(core, message);
       if (!refusal) return submitRequest(core, { workspace }, message);
-      const card = textCard(refusal);
-      await accept(
-        core,
-        rowFor(core, workspace, message, { type: 'notice', address: message.address, card, to: 'person' }),
-      );
+      await accept(core, rowFor(core, workspace, message, privateNotice(message.address, textCard(refusal))));
     },
 
     command: (message) => answer(message.address, (workspace) => command(workspace, message)),

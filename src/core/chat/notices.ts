@@ -6,11 +6,18 @@ import { personsAmong, roleOf } from '../access/admins.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import { fingerprint } from '../ids.ts';
 import type { Card } from '../ports/cards.ts';
-import { isInChat, type Platform } from '../ports/inbound.ts';
+import { type Address, isInChat, type Platform } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import type { Task } from './task.ts';
 
 export type Notice = Extract<Task, { type: 'notice' }>;
+
+export const privateNotice = (address: Address, card: Card): Notice => ({
+  type: 'notice',
+  address,
+  card,
+  to: 'person',
+});
 
 export function inboxRow(
   core: Core,

@@ -1,3 +1,4 @@
+import { hasRunAfter } from '../../store/queries/runs.ts';
 import { sessionsIn } from '../../store/queries/sessions.ts';
 import type { SessionRow } from '../../store/schema/inbox.ts';
 import type { Db } from '../../store/store.ts';
@@ -23,15 +24,16 @@ export const conversationOf = ({ address, id, needsThread }: IncomingMessage): s
 export const titleOf = ({ text, files }: IncomingMessage): string =>
   oneLine(text || (files?.[0]?.name ?? ''), TITLE_CHARS);
 
-/** Without threads to tell conversations apart, a long silence ends one. */
+/** Without threads to tell conversations apart, a long silence ends one. A run that waits for an answer is no silence. */
 export async function currentSession(
   db: Db,
   workspaceId: string,
   message: IncomingMessage,
 ): Promise<SessionRow | undefined> {
   const [latest] = await sessionsIn(db, workspaceId, conversationOf(message));
-  const hasLapsed = latest && message.address.thread === undefined && Date.now() - latest.activeAt > IDLE_MS;
-  return hasLapsed ? undefined : latest;
+  const idleFrom = Date.now() - IDLE_MS;
+  if (!latest || message.address.thread !== undefined || latest.activeAt >= idleFrom) return latest;
+  return (await hasRunAfter(db, latest.id, idleFrom)) ? latest : undefined;
 }
 
 export function newSession(workspaceId: string, address: Address, fields: Partial<SessionRow> = {}): SessionRow {

@@ -33,8 +33,7 @@ function stepText(view: RunView, step: Step): string {
   return [words, thinking].map((part) => (part.trim() ? `${part}\n\n` : '')).join('');
 }
 
-export const resultText = ({ result = '', isJson }: RunView): string =>
-  isJson ? `\`\`\`json\n${result}\n\`\`\`` : result;
+const resultText = ({ result = '', isJson }: RunView): string => (isJson ? `\`\`\`json\n${result}\n\`\`\`` : result);
 
 function closingText(view: RunView): string {
   if (view.status === 'cancelled') return '_Stopped._';
@@ -47,7 +46,7 @@ function closingText(view: RunView): string {
 }
 
 /** Everything that a chat turn shows, as one Markdown text. */
-export function chatText(view: RunView): string {
+function chatText(view: RunView): string {
   return (view.steps.map((step) => stepText(view, step)).join('') + closingText(view)).trim();
 }
 

@@ -1,9 +1,9 @@
 import { messageOf } from '../errors.ts';
 import { readStoredFile } from '../files/stored.ts';
 import { fingerprint } from '../ids.ts';
-import { textCard } from '../ports/cards.ts';
+import { type Card, textCard } from '../ports/cards.ts';
 import type { Address } from '../ports/inbound.ts';
-import { type Surface, SurfaceError } from '../ports/surface.ts';
+import { type Content, type Surface, SurfaceError } from '../ports/surface.ts';
 import { cancelIfLive } from '../runs/cancel.ts';
 import { Interrupted, type Lease } from '../runs/lease.ts';
 import { ANSWER_SLOT, layOut, PROGRESS_SLOT } from './layout.ts';
@@ -64,7 +64,8 @@ export class Reply {
     this.#hasGivenUp = false;
     this.#detours = 0;
     while (!(await this.#attempt()) && !this.#hasGivenUp) await this.#pause(this.#retryAt - Date.now());
-    if (this.#posts.slots.length === 0) this.#showWorking(false);
+    // Without the turn, the sign of work is an earlier run's.
+    if (this.#posts.slots.length === 0 && this.#lease.hasTurn) this.#showWorking(false);
     if (this.#hasGivenUp && this.#lease.cancel !== 'retract') await this.#tellAsker();
   }
 
@@ -137,7 +138,7 @@ export class Reply {
   }
 
   async #reconcile(): Promise<void> {
-    const { core, view, cancel, root } = this.#lease;
+    const { core, view, cancel } = this.#lease;
     const posts = this.#posts;
     const surface = this.#surface;
     const isFinal = this.#isSettling;
@@ -145,7 +146,7 @@ export class Reply {
       for (const slot of posts.slots) await posts.remove(slot);
       return;
     }
-    if (view.isReaction && surface.react) return surface.react(this.#address, root.message.id);
+    if (view.isReaction && (await this.#react())) return;
 
     const needsPlaceholder = view.kind === 'chat' && view.status === 'running' && !surface.showWorking;
     if (needsPlaceholder && !isFinal) await posts.holdPlace(`${ANSWER_SLOT}.0`, view.agent);
@@ -155,19 +156,37 @@ export class Reply {
     for (const item of layOut(view, { hasProgress, publicUrl: core.publicUrl })) {
       if ('text' in item) {
         await writeText(target, item.slot, item.text, isFinal || !item.isGrowing);
-        continue;
-      }
-      if ('file' in item) {
+      } else if ('file' in item) {
         await posts.upload(item.slot, () => this.#upload(item.file.fileId));
-        continue;
+      } else {
+        await this.#showCard(item.slot, { persona: view.agent, card: item.card }, isFinal);
       }
-      const shows = fingerprint(JSON.stringify(item.card));
-      if ((await posts.find(item.slot))?.shows === shows) continue;
-      await posts.show(
-        item.slot,
-        { persona: view.agent, card: item.card },
-        isFinal ? { shows, length: null } : undefined,
-      );
+    }
+  }
+
+  /** False where the bot cannot or may not react, so that the answer is given in words. */
+  async #react(): Promise<boolean> {
+    if (!this.#surface.react) return false;
+    try {
+      await this.#surface.react(this.#address, this.#lease.root.message.id);
+      return true;
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      return false;
+    }
+  }
+
+  /** A progress message that the platform will not take must not hold up the result. */
+  async #showCard(slot: string, content: Content & { card: Card }, isFinal: boolean): Promise<void> {
+    const { core, root } = this.#lease;
+    const shows = fingerprint(JSON.stringify(content.card));
+    if ((await this.#posts.find(slot))?.shows === shows) return;
+    try {
+      await this.#posts.show(slot, content, isFinal ? { shows, length: null } : undefined);
+    } catch (error) {
+      const isRefused = error instanceof SurfaceError && (error.kind === 'refused' || error.kind === 'too_long');
+      if (!isFinal || slot !== PROGRESS_SLOT || !isRefused) throw error;
+      core.log.error({ err: error, runId: root.id }, 'A progress message was refused');
     }
   }
 

@@ -58,10 +58,7 @@ export class HookTools {
     ).run;
     const run = this.#run;
 
-    const tool =
-      OF_THE_RUN.has(name) || Object.hasOwn(run.row.setup.subagents, name)
-        ? undefined
-        : findTool(run, name, asker.workspace);
+    const tool = OF_THE_RUN.has(name) || Object.hasOwn(run.row.setup.subagents, name) ? undefined : findTool(run, name);
     if (!tool) return refusal(`There is no tool ${quoted(name)} that the hook can call here.`);
     // The same id after a crash, so that a call which was made is not made again.
     const callId = derivedId('hook', String(this.#calls), name);

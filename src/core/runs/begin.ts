@@ -58,6 +58,7 @@ async function resume(job: Job, asker: Asker, row: RunRow): Promise<AgentRun> {
 /** Gets the primary agent ready to work: from where it stopped, or by choosing its agent, model and context. */
 export async function begin(job: Job): Promise<AgentRun | StockAnswer> {
   const { core, lease } = job;
+  lease.signal.throwIfAborted();
   const asker = await currentAsker(job);
   if (lease.root.setup) return resume(job, asker, lease.root);
 

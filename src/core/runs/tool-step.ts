@@ -43,7 +43,7 @@ export async function runCall(
   const asker = await currentAsker(run.job);
   const agent = requireAgent(asker, run.row);
   assertEligible(asker, run.row.kind, agent);
-  const tool = findTool(run, call.name, asker.workspace);
+  const tool = findTool(run, call.name);
   const waitsUntil = saved?.state === 'waiting' ? (saved.waitsUntil ?? undefined) : undefined;
   const context = { core, asker, agent, run, callId: call.id, waitsUntil, signal: lease.signal };
 

@@ -1,4 +1,5 @@
 import { type DueRun, findDueRun } from '../../store/queries/runs.ts';
+import { isOutage } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { Pacers } from '../delivery/pacer.ts';
 import { Reply } from '../delivery/reply.ts';
@@ -10,6 +11,8 @@ import { observeRun } from './observe.ts';
 import { Slots } from './slots.ts';
 
 const IN_LINE = 'Crewcall is busy. Waiting in line; this starts by itself.';
+/** A run whose step cannot be saved would otherwise be taken up again for ever, and hold up its thread. */
+const MAX_FAULTS = 5;
 
 /** Takes the runs that the queue wakes, works them and delivers what they show. */
 export class Worker {
@@ -22,6 +25,8 @@ export class Worker {
   readonly #wokenAgain = new Set<string>();
   /** For each run that waits for a slot, when to say so in its thread. Any process with room may take it meanwhile. */
   readonly #tellAt = new Map<string, number>();
+  /** How often in a row each run has had to be let go for a fault that waiting does not mend. */
+  readonly #faults = new Map<string, number>();
   #isStopping = false;
 
   constructor(core: Core) {
@@ -93,6 +98,8 @@ export class Worker {
     if (!lease) return;
     this.#leases.set(runId, lease);
     const { kind, status, workspaceId } = lease.root;
+    const faults = this.#faults.get(runId) ?? 0;
+    if (faults >= MAX_FAULTS) lease.stopWork(new Error(`The run could not be saved in ${faults} tries.`));
     let reply: Reply | undefined;
     try {
       const hasWork = !isFinal(status) && lease.hasTurn && !lease.cancel;
@@ -104,10 +111,12 @@ export class Worker {
       await lease.release();
     } catch (error) {
       const interruption = lease.interrupt('The run could not be worked.', error);
+      if (interruption.cause && !isOutage(interruption)) this.#faults.set(runId, faults + 1);
       // The next worker must be able to find a post that is on its way.
       await reply?.idle();
       throw interruption;
     }
+    this.#faults.delete(runId);
     core.signals.emit('released', runId);
   }
 

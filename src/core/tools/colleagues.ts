@@ -74,7 +74,7 @@ export const startRunTool = defineTool({
   }),
   run({ request, agent: reference }, { asker, agent, run }) {
     const target = requireColleague(asker, 'background', reference ?? agent.id);
-    const offer = newOffer(asker, target, { ...run.row.message, text: request }, run.row.id);
+    const offer = newOffer(asker, target, { ...run.row.message, text: request, needsThread: false }, run.row.id);
     return {
       text: 'The person has a Start button. Nothing runs until they click it.',
       events: [{ type: 'offered', offerId: offer.id, agentName: target.name, request }],

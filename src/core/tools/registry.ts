@@ -88,7 +88,7 @@ export function toolsFor(situation: Situation): ToolSpec[] {
 }
 
 /** Only a tool that this run was offered. */
-export function findTool(run: AgentRun, name: string, _workspace: Workspace): Tool | undefined {
+export function findTool(run: AgentRun, name: string): Tool | undefined {
   const spec = run.prompt.tools.find((tool) => tool.name === name);
   if (!spec) return undefined;
   const mount = run.row.setup.outside?.[name];

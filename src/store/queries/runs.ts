@@ -50,6 +50,16 @@ const selectUnfinished = prepared((db: Db) =>
 /** A session's runs that have work or delivery left, oldest first. */
 export const unfinishedRuns = (db: Db, sessionId: string): Promise<RunRow[]> => selectUnfinished(db, { sessionId });
 
+/** Whether any of a session's runs has yet to end, or ended after a time. */
+export async function hasRunAfter(db: Db, sessionId: string, timeMs: number): Promise<boolean> {
+  const found = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(eq(runs.sessionId, sessionId), isRoot, or(isNull(runs.endedAt), gt(runs.endedAt, timeMs))))
+    .limit(1);
+  return found.length > 0;
+}
+
 const selectFirstInLine = prepared((db: Db) =>
   db
     .select({ id: runs.id, status: runs.status })
