@@ -38,9 +38,10 @@ export interface FormShape<Input = Given> {
   opensWhen?(given: Partial<Input>): boolean;
   /**
    * `action` is a command line of this operation. On submit, the fields' values are laid over what it gives, by name;
-   * a field left blank is absent, unless it is a plain string. A refused form is built again from its action.
+   * a field left blank is absent, unless it is a plain string. A refused form is built again from its action,
+   * and must have a field for whatever was `typed`.
    */
-  open(call: Call, given: Partial<Input>): Form | Promise<Form>;
+  open(call: Call, given: Partial<Input>, typed?: Partial<Input>): Form | Promise<Form>;
 }
 
 /** `operator` is the person at the server's terminal, whom no role can stand in for. */
@@ -63,6 +64,8 @@ export interface OperationDefinition<Schema extends z.ZodObject, Data extends ob
   form?: FormShape<z.input<Schema>>;
   /** What to offer for a partly typed field. Choices and booleans need none. */
   complete?: Partial<Record<KeyOf<Schema>, (call: Call) => string[]>>;
+  /** For a line that may hold a code: others may have seen it typed, though it was refused. */
+  onRefusedLine?(call: Call, line: string): Promise<void>;
   /** Returns plain JSON. Refuses with a `CrewcallError`, whose `field` places the message in a form. */
   handle(call: Call, input: z.output<Schema>): Data | Promise<Data>;
   present(data: NoInfer<Data>, call: Call, input: z.output<Schema>): Card | Answer;

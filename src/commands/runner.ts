@@ -57,6 +57,7 @@ export async function runLine(core: Core, catalog: Catalog, caller: Caller, line
     }
     return (await perform(call, operation, given)).answer();
   } catch (error) {
+    await operation.onRefusedLine?.(call, rest);
     return refusal(error, operation, siblingHint(catalog, operation, rest));
   }
 }
@@ -80,7 +81,7 @@ export async function submitForm(
       return (await perform(call, operation, { ...given, ...readForm(operation, values) })).answer();
     } catch (error) {
       if (!(error instanceof CrewcallError)) throw error;
-      return { type: 'form', form: refusedForm(await form.open(call, given), values, error) };
+      return { type: 'form', form: refusedForm(await form.open(call, given, values), values, error) };
     }
   } catch (error) {
     return refusal(error, operation);

@@ -94,6 +94,18 @@ describe('linking accounts', () => {
     expect((await crew(discord, 'Bob', 'settings')).text).toContain('lacks');
   });
 
+  test('a code that was typed in a refused command is of no use to those who saw it', async () => {
+    const { slack, discord, crew, codeOf } = await startTwoPlatforms();
+    for (const [person, more] of [
+      ['Guest', ''],
+      ['Ada', ' please'],
+    ] as const) {
+      const code = await codeOf(slack, 'Admin');
+      expect((await crew(discord, person, `link ${code}${more}`)).text).toMatch(/lacks|more than/);
+      expect((await crew(discord, 'Bob', `link ${code} --yes`)).text).toContain('wrong, used or expired');
+    }
+  });
+
   test('a code is of no use on the same platform, or once it has expired', async () => {
     const { slack, discord, crewcall, crew, codeOf } = await startTwoPlatforms();
     expect((await crew(slack, 'Bob', `link ${await codeOf(slack, 'Admin')} --yes`)).text).toContain(

@@ -145,3 +145,14 @@ it('pages through agents, newest change first, and through long instructions', a
   expect(await ask('show Agent 7')).not.toContain('END');
   expect(await ask('show Agent 7 --page 2')).toContain('END');
 });
+
+it.each([
+  ['edit rhonda', 'set rhonda instructions'],
+  ['skills edit pricing', 'skills set pricing instructions'],
+])('a stale %s keeps the typed instructions, though the saved ones no longer fit a form', async (line, change) => {
+  const { as, operator } = await start([RHONDA], { 'skills/pricing/SKILL.md': skillFile('pricing') });
+  const { form }: any = await as('Admin').type(line);
+  await operator(`${change} ${'Theirs. '.repeat(500)}`);
+  const again = shown(await as('Admin').submit(form.action, { instructions: 'An hour of typing.' }));
+  expect(again).toMatch(/while you were editing.*An hour of typing/);
+});

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { toolAccounts } from '../../src/store/schema/tools.ts';
+import { signIn as signInToConsole } from '../api/support.ts';
 import { startOffice } from '../commands/support.ts';
 import { startMcp } from '../stand-ins/mcp.ts';
 import type { Person } from '../support/chat-platform.ts';
@@ -22,10 +23,15 @@ async function startCalendar(env: Record<string, string> = { PUBLIC_URL: 'https:
     await office.settled(++turns);
     return office.model.requests.at(-1)!.last;
   }
-  const comeBack = ({ pathname, search }: URL) => fetch(office.crewcall.url + pathname + search);
+  const comeBack = ({ pathname, search }: URL, headers = {}) =>
+    fetch(office.crewcall.url + pathname + search, { headers });
   const linkFor = async (person: Person) => ((await office.as(person).type('tools signin diary')) as any).card[0].url;
-  const signIn = async (person: Person) => comeBack(server.signIn(await linkFor(person), person));
-  return { ...office, server, turn, comeBack, linkFor, signIn };
+  async function confirm(page: Response, person: Person) {
+    return office.ask(/tools confirm \S+/.exec(await page.text())?.[0] ?? 'help', person);
+  }
+  const signIn = async (person: Person) =>
+    confirm(await comeBack(server.signIn(await linkFor(person), person)), person);
+  return { ...office, server, turn, comeBack, linkFor, confirm, signIn };
 }
 
 it("calls with each asker's own account, and only in private", async () => {
@@ -34,7 +40,7 @@ it("calls with each asker's own account, and only in private", async () => {
   await expect.poll(privateText).toContain('The link works once');
   expect(JSON.stringify(model.requests)).not.toContain('code_challenge');
 
-  expect(await (await signIn('Ada')).text()).toContain('when Ada');
+  expect(await signIn('Ada')).toContain('You are signed in to diary');
   expect(await turn('Ada')).toBe('order done for Ada');
   expect(await turn('Bob')).toContain('has to sign in');
   await signIn('Bob');
@@ -90,6 +96,28 @@ it('takes a link once, and no answer that it did not ask for', async () => {
   expect(await (await comeBack(back)).text()).toContain('has been used');
   const second = server.signIn(await linkFor('Ada'), 'Ada');
   expect((await comeBack(altered('iss', 'https://other.example', second))).status).toBe(400);
+});
+
+it('gives the asker nothing when someone else follows their link', async () => {
+  const { server, turn, comeBack, linkFor, confirm } = await startCalendar();
+  for (const follower of ['Bob', 'Guest'] as const) {
+    const page = await comeBack(server.signIn(await linkFor('Ada'), follower));
+    expect(await turn('Ada')).toContain('has to sign in');
+    expect(await confirm(page.clone(), follower)).not.toContain('signed in');
+    expect(await confirm(page, 'Ada')).toContain('wrong, used or expired');
+  }
+});
+
+it("needs no code in a browser that has the asker's console session", async () => {
+  const { server, turn, comeBack, linkFor, as, crewcall } = await startCalendar();
+  for (const [person, outcome] of [
+    ['Bob', 'has to sign in'],
+    ['Ada', 'order done for Ada'],
+  ] as const) {
+    const { headers } = await signInToConsole(crewcall, ((await as(person).type('console')) as any).card[0].url);
+    await comeBack(server.signIn(await linkFor('Ada'), person), headers);
+    expect(await turn('Ada')).toContain(outcome);
+  }
 });
 
 it('does not follow a server to a sign-in at another private host', async () => {

@@ -1,4 +1,14 @@
-import { signInCallback } from '../../core/outside-tools/sign-in.ts';
+import { CrewcallError } from '../../core/errors.ts';
+import { finishSignIn } from '../../core/outside-tools/sign-in.ts';
 import type { WebContext } from './context.ts';
+import { callerOf } from './credentials.ts';
 
-export const handle = (c: WebContext): Promise<Response> => signInCallback(c.var.app.core)(c.req.raw);
+/** Where an MCP server sends people back after they have signed in there. */
+export async function handle(c: WebContext): Promise<Response> {
+  try {
+    return c.text(await finishSignIn(c.var.app.core, new URL(c.req.url).searchParams, await callerOf(c)));
+  } catch (error) {
+    if (!(error instanceof CrewcallError)) throw error;
+    return c.text(`${error.message} Ask for a new link with /crew tools signin.`, 400);
+  }
+}

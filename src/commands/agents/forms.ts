@@ -128,10 +128,10 @@ const edit = defineOperation({
   complete: { agent: agentNames },
   form: {
     opensWhen: ({ agent, section = 'basics', files }) => Boolean(agent) && sectionNames.includes(section) && !files,
-    async open(call, { agent: reference = '', section = 'basics' }) {
+    async open(call, { agent: reference = '', section = 'basics' }, entered) {
       const agent = findAgent(call, reference);
       assertEditable(agent.id);
-      const fields = fieldsOf(call, section, await formValuesOf(call, agent));
+      const fields = fieldsOf(call, section, { ...(await formValuesOf(call, agent)), ...entered });
       const action = `edit --section ${section} --if-version ${agent.version} ${agent.id}`;
       return { action, title: `Edit ${agent.name}`, submitLabel: 'Save', fields };
     },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { grantsOf, roleOf } from '../../core/access/admins.ts';
-import { issueLinkCode, LINK_CODE_MINUTES, redeemLinkCode } from '../../core/access/linking.ts';
+import { claimLinkCode, issueLinkCode, LINK_CODE_MINUTES, redeemLinkCode } from '../../core/access/linking.ts';
+import { codeIn, codeSchema } from '../../core/access/typed-code.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { type Card, textCard } from '../../core/ports/cards.ts';
 import { updateAccount } from '../../store/queries/admin.ts';
@@ -24,13 +25,14 @@ const link = defineOperation({
   details: ['Run it with no code on the account whose role you want to keep, then enter the code on the other.'],
   permission: 'chat',
   input: z.strictObject({
-    code: z
-      .string()
-      .regex(/^[a-z\d-]{1,20}$/i, 'A code looks like ABCD-EFGH-2345.')
-      .optional(),
+    code: codeSchema.optional(),
     isConfirmed: z.boolean().default(false),
   }),
   line: { words: ['code'], flags: { yes: 'isConfirmed' } },
+  async onRefusedLine(call, line) {
+    const code = codeIn(line);
+    if (code) await claimLinkCode(call.core, call, code);
+  },
   async handle(call, { code, isConfirmed }) {
     if (!code) return { state: 'issued' as const, code: await issueLinkCode(call.core, call) };
     const maker = await redeemLinkCode(call.core, call, code, isConfirmed ? call.author : undefined);

@@ -110,9 +110,9 @@ const edit = defineOperation({
   complete: { skill: skillNames },
   form: {
     opensWhen: ({ skill }) => Boolean(skill),
-    async open(call, given) {
+    async open(call, given, entered) {
       const skill = findSkill(call, given.skill ?? '');
-      const fields = textFields({ ...(await contentOf(call.core, skill)), category: skill.category });
+      const fields = textFields({ ...(await contentOf(call.core, skill)), category: skill.category, ...entered });
       return {
         action: `skills edit --if-version ${skill.version} ${skill.id}`,
         title: `Edit ${skill.name}`,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { includesPerson } from '../../core/access/audience.ts';
+import { codeIn, codeSchema } from '../../core/access/typed-code.ts';
 import { CrewcallError } from '../../core/errors.ts';
-import { signInCard, signInLink } from '../../core/outside-tools/sign-in.ts';
+import { confirmSignIn, signInCard, signInLink, takeSignInCode } from '../../core/outside-tools/sign-in.ts';
 import { textCard } from '../../core/ports/cards.ts';
 import { deleteAccount } from '../../store/queries/tools.ts';
 import { defineOperation, type Operation } from '../operation.ts';
@@ -29,6 +30,20 @@ const signIn = defineOperation({
   present: ({ name, url }) => signInCard(name, url),
 });
 
+const confirm = defineOperation({
+  name: 'tools confirm',
+  summary: 'Finish signing in to an MCP server, with the code that your browser showed.',
+  permission: 'chat',
+  input: z.strictObject({ code: codeSchema }),
+  line: { words: ['code'] },
+  async onRefusedLine(call, line) {
+    const code = codeIn(line);
+    if (code) await takeSignInCode(call.core, code);
+  },
+  handle: async (call, { code }) => ({ name: (await confirmSignIn(call.core, call, code)).name }),
+  present: ({ name }) => textCard(`You are signed in to ${name}. Agents can now use that account when you ask.`),
+});
+
 const signOut = defineOperation({
   ...ownAccount,
   name: 'tools signout',
@@ -41,4 +56,4 @@ const signOut = defineOperation({
   present: ({ name }) => textCard(`You are signed out of ${name}.`),
 });
 
-export const signInOperations: Operation[] = [signIn, signOut];
+export const signInOperations: Operation[] = [signIn, confirm, signOut];

@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { updateAccount } from '../../store/queries/admin.ts';
 import { findLinkCode, mergePeople, saveLinkCode } from '../../store/queries/links.ts';
 import { accountsOf } from '../../store/queries/people.ts';
@@ -7,17 +6,13 @@ import type { PersonRow } from '../../store/schema/workspaces.ts';
 import type { Db, Tx } from '../../store/store.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
-import { fingerprint } from '../ids.ts';
 import type { Caller } from '../ports/commands.ts';
 import { type Author, recordActivity } from '../workspaces/activity.ts';
 import { excessOf, grantsOf, personsAmong } from './admins.ts';
 import { isOperator } from './readers.ts';
+import { fingerprintOfCode, newCode } from './typed-code.ts';
 
 export const LINK_CODE_MINUTES = 10;
-/** Without the characters that people mistake for one another. */
-const ALPHABET = 'ABCDEFGHJKMNPQRSTVWXYZ23456789';
-
-const fingerprintOf = (code: string): string => fingerprint(code.toUpperCase().replace(/[^A-Z0-9]/g, ''));
 
 function assertInChat(caller: Caller): void {
   if (!isOperator(caller)) return;
@@ -26,13 +21,12 @@ function assertInChat(caller: Caller): void {
 
 export async function issueLinkCode(core: Core, caller: Caller): Promise<string> {
   assertInChat(caller);
-  const group = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
-  const code = [group(), group(), group()].join('-');
+  const code = newCode();
   await core.store.write((tx) =>
     saveLinkCode(tx, {
       workspaceId: caller.workspace.id,
       personId: caller.actor.id,
-      codeFingerprint: fingerprintOf(code),
+      codeFingerprint: fingerprintOfCode(code),
       claimedBy: null,
       expiresAt: Date.now() + LINK_CODE_MINUTES * 60_000,
     }),
@@ -41,16 +35,21 @@ export async function issueLinkCode(core: Core, caller: Caller): Promise<string>
 }
 
 /** Ties the code to the first person who enters it, since others may have seen it typed. Returns its maker's id. */
-async function claim(tx: Tx, { workspace, actor }: Caller, code: string): Promise<string> {
-  const row = await findLinkCode(tx, workspace.id, fingerprintOf(code));
-  if (!row || (row.claimedBy ?? actor.id) !== actor.id) {
-    throw new CrewcallError('NOT_FOUND', 'That code is wrong, used or expired. Get a new one with /crew link.');
-  }
+async function claim(tx: Tx, { workspace, actor }: Caller, code: string): Promise<string | undefined> {
+  const row = await findLinkCode(tx, workspace.id, fingerprintOfCode(code));
+  if (!row || (row.claimedBy ?? actor.id) !== actor.id) return undefined;
   await saveLinkCode(tx, { ...row, claimedBy: actor.id });
   return row.personId;
 }
 
-async function checkLink(db: Db, { workspace, actor }: Caller, makerId: string): Promise<PersonRow> {
+/** A write of its own, so that no refusal undoes it. */
+export const claimLinkCode = (core: Core, caller: Caller, code: string): Promise<string | undefined> =>
+  core.store.write((tx) => claim(tx, caller, code), { lock: `link/${caller.workspace.id}` });
+
+async function checkLink(db: Db, { workspace, actor }: Caller, makerId: string | undefined): Promise<PersonRow> {
+  if (!makerId) {
+    throw new CrewcallError('NOT_FOUND', 'That code is wrong, used or expired. Get a new one with /crew link.');
+  }
   const refuse = (message: string): CrewcallError => new CrewcallError('CONFLICT', message);
   const theirs = await accountsOf(db, workspace.id, makerId);
   const mine = await accountsOf(db, workspace.id, actor.id);
@@ -79,8 +78,7 @@ export async function redeemLinkCode(
 ): Promise<PersonRow> {
   assertInChat(caller);
   const { workspace, actor } = caller;
-  // A write of its own, so that a refusal below does not undo it.
-  const makerId = await core.store.write((tx) => claim(tx, caller, code), { lock: `link/${workspace.id}` });
+  const makerId = await claimLinkCode(core, caller, code);
   if (!confirmedBy) return checkLink(core.store.db, caller, makerId);
   return core.workspaces.change(workspace.id, async (tx) => {
     const maker = await checkLink(tx, caller, await claim(tx, caller, code));

@@ -1,17 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { deleteAccount, insertSignIn, saveAccount, takeSignIn } from '../../store/queries/tools.ts';
+import type { SignInRow } from '../../store/schema/tools.ts';
+import type { Tx } from '../../store/store.ts';
 import type { Actor } from '../access/actor.ts';
+import { fingerprintOfCode, newCode } from '../access/typed-code.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { fingerprint } from '../ids.ts';
 import type { Card } from '../ports/cards.ts';
+import type { Caller } from '../ports/commands.ts';
 import { type Grant, OutsideError } from '../ports/outside.ts';
 import { remoteServerOf } from './servers.ts';
 import { SIGN_IN_PATH, type SourceDefinition, type ToolSource } from './source.ts';
 import { expanded, variablesOf } from './variables.ts';
 
 const LINK_MINUTES = 15;
-const AGAIN = 'Ask for a new link with /crew tools signin.';
 
 export const signInCard = (name: string, url: string): Card => [
   { type: 'link', label: `Sign in to ${name}`, url },
@@ -61,45 +64,63 @@ export async function signInLink(core: Core, source: ToolSource, person: Pick<Ac
   return url;
 }
 
-async function finishSignIn(core: Core, query: URLSearchParams): Promise<string> {
-  const signIn = await core.store.write((tx) => takeSignIn(tx, fingerprint(query.get('state') ?? '')));
+async function sourceOf(core: Core, signIn: SignInRow | undefined): Promise<ToolSource | undefined> {
   const sources = signIn ? [...(await core.workspaces.get(signIn.workspaceId)).toolSources.values()] : [];
-  const source = sources.find(({ id }) => id === signIn?.sourceId);
-  const begun = signIn && core.secrets.open(signIn.sealed);
-  if (!source || !begun) throw new CrewcallError('NOT_FOUND', 'This link has expired, or has been used.');
-  const code = query.get('code');
-  if (!code) throw new CrewcallError('FORBIDDEN', `${source.name} did not grant access.`);
-
-  const server = remoteServerOf(core, requirePersonal(source));
-  const answer = { code, iss: query.get('iss') ?? undefined };
-  const grant = await core.outside.finishSignIn(server, JSON.parse(begun) as Grant, answer).catch(asRefusal);
-  const { workspaceId, sourceId, personId, personName } = signIn;
-  await core.store.write(async (tx) => {
-    // The account before this one may have had other tools.
-    await deleteAccount(tx, signIn);
-    await saveAccount(tx, { workspaceId, sourceId, personId, sealed: core.secrets.seal(JSON.stringify(grant)) });
-  });
-  return `Agents can now use this ${source.name} account when ${personName} asks. You can close this page.\n\nIf you are not ${personName}, withdraw Crewcall's access at ${source.name} and tell an admin.`;
+  return sources.find(({ id }) => id === signIn?.sourceId);
 }
 
-const page = (status: number, text: string): Response =>
-  new Response(text, {
-    status,
-    headers: {
-      'content-type': 'text/plain; charset=utf-8',
-      'x-content-type-options': 'nosniff',
-      'cache-control': 'no-store',
-    },
-  });
+const isOwn = (caller: Caller | undefined, { workspaceId, personId }: SignInRow): boolean =>
+  caller?.workspace.id === workspaceId && caller.actor.id === personId;
 
-/** Answers at `SIGN_IN_PATH`, where a server sends people back. The link's `state` is its only credential. */
-export const signInCallback =
-  (core: Core) =>
-  async (request: Request): Promise<Response> => {
-    try {
-      return page(200, await finishSignIn(core, new URL(request.url).searchParams));
-    } catch (error) {
-      if (!(error instanceof CrewcallError)) throw error;
-      return page(400, `${error.message} ${AGAIN}`);
-    }
-  };
+async function keepAccount(tx: Tx, { workspaceId, sourceId, personId, sealed }: SignInRow): Promise<void> {
+  // The account before this one may have had other tools.
+  await deleteAccount(tx, { sourceId, personId });
+  await saveAccount(tx, { workspaceId, sourceId, personId, sealed });
+}
+
+/** Never the id of a link, so that whoever knows a link cannot confirm with it. */
+const idOfCode = (code: string): string => `code/${fingerprintOfCode(code)}`;
+
+/**
+ * Takes the server's answer, and returns the text for the page. A link can be passed on, so the account is kept only
+ * for a `visitor` who is the asker. Anyone else gets a code, which the asker has to enter.
+ */
+export async function finishSignIn(core: Core, query: URLSearchParams, visitor: Caller | undefined): Promise<string> {
+  const signIn = await core.store.write((tx) => takeSignIn(tx, fingerprint(query.get('state') ?? '')));
+  const source = await sourceOf(core, signIn);
+  const begun = signIn && core.secrets.open(signIn.sealed);
+  if (!source || !begun) throw new CrewcallError('NOT_FOUND', 'This link has expired, or has been used.');
+  const answer = { code: query.get('code') ?? '', iss: query.get('iss') ?? undefined };
+  if (!answer.code) throw new CrewcallError('FORBIDDEN', `${source.name} did not grant access.`);
+
+  const server = remoteServerOf(core, requirePersonal(source));
+  const grant = await core.outside.finishSignIn(server, JSON.parse(begun) as Grant, answer).catch(asRefusal);
+  const granted = { ...signIn, sealed: core.secrets.seal(JSON.stringify(grant)) };
+  if (isOwn(visitor, signIn)) {
+    await core.store.write((tx) => keepAccount(tx, granted));
+    return `You are signed in to ${source.name}. You can close this page.`;
+  }
+  const code = newCode();
+  const expiresAt = Date.now() + LINK_MINUTES * 60_000;
+  await core.store.write((tx) => insertSignIn(tx, { ...granted, id: idOfCode(code), expiresAt }));
+  return [
+    `One step is left. Within ${LINK_MINUTES} minutes, send this to Crewcall in chat:`,
+    `/crew tools confirm ${code}`,
+    `If you are not ${signIn.personName}, close this page and give the code to nobody: it would let them use your ${source.name} account.`,
+  ].join('\n\n');
+}
+
+/** A code works once, whoever enters it, since others may have seen it typed. */
+export const takeSignInCode = (core: Core, code: string): Promise<SignInRow | undefined> =>
+  core.store.write((tx) => takeSignIn(tx, idOfCode(code)));
+
+export async function confirmSignIn(core: Core, caller: Caller, code: string): Promise<ToolSource> {
+  const signIn = await takeSignInCode(core, code);
+  const source = await sourceOf(core, signIn);
+  if (!signIn || !source || !isOwn(caller, signIn)) {
+    const message = 'That code is wrong, used or expired, or is not yours. Ask for a link with /crew tools signin.';
+    throw new CrewcallError('NOT_FOUND', message);
+  }
+  await core.store.write((tx) => keepAccount(tx, signIn));
+  return source;
+}

@@ -42,7 +42,7 @@ export const toolAccounts = pgTable(
   (table) => [primaryKey({ columns: [table.sourceId, table.personId] })],
 );
 
-/** A sign-in link that has been sent and not yet used. Its id is a hash of the link's `state`. */
+/** A sign-in under way. Its id is a hash of the link's `state`, and then of the code that confirms it. */
 export const toolSignIns = pgTable('tool_sign_ins', {
   id: text('id').primaryKey(),
   workspaceId: text('workspace_id').notNull(),

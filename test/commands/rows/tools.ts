@@ -28,6 +28,7 @@ export const rows: Record<string, Row> = {
   'tools off': ['settings', '$shop', 'shop is off'],
   'tools remove': ['settings', '$shop --yes', 'Removed shop'],
   'tools signin': ['chat', '$shop', 'no personal sign-in'],
+  'tools confirm': ['chat', 'ABCD-EFGH-2345', 'wrong, used or expired'],
   'tools signout': ['chat', '$shop', 'signed out'],
 };
 
