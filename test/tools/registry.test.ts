@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { serverOf } from '../../src/core/outside-tools/servers.ts';
 import { applyRoster, exportRoster } from '../../src/core/roster-files/index.ts';
 import { toolSources } from '../../src/store/schema/tools.ts';
 import { shown, startOffice } from '../commands/support.ts';
@@ -45,6 +46,32 @@ it('stores and exports no secret in the clear, and reads its own export back unc
 
   const elsewhere = await startCrewcall();
   await expect(applyRoster(elsewhere.core, 'default', OPERATOR, dir)).rejects.toThrow('stock: ERP_TOKEN has no value');
+});
+
+it('exports no secret that has no name, in a path, a query or an argument', async () => {
+  const secrets = [
+    'Xk29fjQ0aLm3Zp8RtY7wVb1c',
+    '9f3b2a7c-41de-4c8a-b6e5-0d7f1a2c3e4b',
+    'sk-live-4eC39HqLyjWD',
+    'hush-9',
+  ];
+  const args = ['-y', '@modelcontextprotocol/server-filesystem@2025.8.21', '/srv/a1b2c3d4e5f6a7b8'];
+  const mcpServers = {
+    zap: { url: `https://zap.example/s/${secrets[0]}/mcp?u=${secrets[1]}` },
+    pay: { command: 'npx', args: [...args, secrets[2], `{"apiKey": "${secrets[3]}"}`] },
+  };
+  const crewcall = await startCrewcall();
+  await crewcall.apply(file({ mcpServers }));
+  const dir = scratchFolder();
+  await exportRoster(crewcall.core, 'default', dir);
+  const exported = readFileSync(join(dir, 'mcp.json'), 'utf8');
+  for (const secret of secrets) expect(exported).not.toContain(secret);
+  expect(JSON.parse(exported).mcpServers.pay.args.slice(0, 3)).toEqual(args);
+  expect(await applyRoster(crewcall.core, 'default', OPERATOR, dir)).toEqual([]);
+  const { toolSources: sources } = await crewcall.core.workspaces.get('default');
+  for (const [name, given] of Object.entries(mcpServers)) {
+    expect(serverOf(crewcall.core, sources.get(name) as any, '')).toMatchObject(given);
+  }
 });
 
 it('reads a file as editors save it, leaves it alone on export, and deletes only when pruning', async () => {

@@ -14,6 +14,14 @@ const PLAIN_HEADER = /^(?:accept(?:-language)?|content-type|user-agent)$/i;
 /** A shorter value would match ordinary text. */
 const SHORTEST_SECRET = 8;
 
+/** A long word, or else a variable or a parameter, which is matched so that its name is passed over. */
+const LONG_WORD = /\{[^{}"]*\}|[\w+-]{16,}/g;
+const FILE_PATH = /^(?:[.~]{0,2}[/\\]|[a-z]:\\)/i;
+
+/** A key switches between digits, small letters and capitals far more often than a name does. */
+const looksRandom = (word: string): boolean =>
+  (word.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g) ?? []).length >= 4;
+
 type Rewrite = (text: string, place: { field: string; key: string }) => string;
 
 /** The definition with every text that may hold a variable rewritten. An argument's key is the one before it. */
@@ -58,10 +66,17 @@ export function liftSecrets(
       .replace(/(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/, (password) => lift('password', password))
       .replace(/(?<=^|[?&])([\w.-]+)=([^&#]+)/g, (pair, key: string, value: string) =>
         SECRET_WORD.test(key) ? `${key}=${lift(key.replace(/^-+/, ''), value)}` : pair,
+      )
+      .replace(/"([\w.-]+)"(\s*:\s*)"([^"\\]+)"/g, (pair, key: string, colon: string, value: string) =>
+        SECRET_WORD.test(key) ? `"${key}"${colon}"${lift(key, value)}"` : pair,
+      )
+      .replace(LONG_WORD, (word) =>
+        !word.startsWith('{') && looksRandom(word) && !FILE_PATH.test(text) ? lift('secret', word) : word,
       );
   const definition = rewritten(given, (text, { field, key }) => {
     if (field === 'env' || key === 'clientSecret') return lift(key, text);
     if (field === 'headers') return PLAIN_HEADER.test(key) ? text : lift(key, text);
+    if (field === 'oauth') return text;
     const followsSecretFlag = /^-[\w-]+$/.test(key) && !text.startsWith('-') && SECRET_WORD.test(key);
     const isHeaderArgument = /^(?:-H|--header)$/.test(key);
     return followsSecretFlag || isHeaderArgument ? lift(key.replace(/^-+/, ''), text) : liftParts(text);
