@@ -64,6 +64,35 @@ describe('between chat and the web', () => {
     await scene.crewcall.core.store.write((tx) => tx.update(people).set({ checkedAt: 0 }));
     expect((await ada.get('/api/me')).body.role).toBe('guest');
   });
+
+  it('a token is a guest while Teams cannot find its owner, whose next message restores their role', async () => {
+    const scene = await startScene('teams');
+    await scene.crew('usage', 'Ada');
+    await scene.crew(`role set ${scene.chat.ids.Ada} admin`);
+    const ada = await clientFor(scene, 'Ada');
+    const places = [...(scene.chat as any).tenant.conversations.values()];
+    const members = places.map((place) => place.members);
+    for (const place of places) place.members = place.members.filter((id) => id !== scene.chat.ids.Ada);
+    await scene.crewcall.core.store.write((tx) => tx.update(people).set({ checkedAt: 0 }));
+    expect((await ada.get('/api/me')).body.role).toBe('guest');
+
+    for (const [index, place] of places.entries()) place.members = members[index];
+    await scene.crew('usage', 'Ada');
+    expect((await ada.get('/api/me')).body.role).toBe('admin');
+  });
+
+  it('leaving and coming back does not undo a demotion', async () => {
+    const scene = await startScene('slack');
+    await scene.crew('usage', 'Ada');
+    await scene.crew(`role set ${scene.chat.ids.Ada} guest`);
+    const ada = await clientFor(scene, 'Ada');
+    for (const deleted of [true, false]) {
+      (scene.chat as any).workspace.users.get(scene.chat.ids.Ada).deleted = deleted;
+      await scene.crewcall.restart();
+      await scene.crewcall.core.store.write((tx) => tx.update(people).set({ checkedAt: 0 }));
+      expect((await ada.get('/api/me')).body.role).toBe('guest');
+    }
+  });
 });
 
 describe('the operator', () => {

@@ -69,8 +69,8 @@ export function createMembers(
       const member = await memberAt(address).catch((error: unknown) => {
         if (!isFailure(error, 'message_gone', 'unreachable')) throw error;
       });
-      // They may only have left that team, so an assigned role stays, and their next message restores the rest.
-      if (!member) return { name: 'Someone', standing: 'guest' };
+      // They may only have left that team, and then their next message restores their role.
+      if (!member) return { name: 'Someone', standing: 'absent' };
       return { name: member.name ?? 'Someone', standing: standingOf(member, settings) };
     },
 

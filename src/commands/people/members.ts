@@ -15,7 +15,7 @@ import { grantsOfRole, roleNameSchema, roleNames } from './roles.ts';
 /** With no role, the platform's word on the person decides again. */
 async function assignRole(call: Call, reference: string, assigned: string | null) {
   const person = await findPerson(call, reference);
-  const role = assigned ?? person.standing;
+  const role = assigned ?? roleOf({ ...person, role: null });
   if (person.address.platform === 'terminal') {
     throw new CrewcallError('FORBIDDEN', 'The operator is always the owner.');
   }

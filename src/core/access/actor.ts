@@ -1,11 +1,12 @@
 import { updateAccount } from '../../store/queries/admin.ts';
 import { accountsOf, savePerson } from '../../store/queries/people.ts';
 import type { PersonRow } from '../../store/schema/workspaces.ts';
+import type { Tx } from '../../store/store.ts';
 import { welcomeFirstAdmin } from '../chat/greetings.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import type { Address } from '../ports/inbound.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
-import { roleOf } from './admins.ts';
+import { excessOf, roleOf } from './admins.ts';
 import { BUILT_IN_ROLES, type Grants } from './roles.ts';
 
 const PROFILE_TTL_MS = 5 * 60_000;
@@ -41,17 +42,17 @@ function toActor(workspace: Workspace, accounts: PersonRow[], person: PersonRow)
 export async function actorAt(core: Core, workspace: Workspace, address: Address): Promise<Actor> {
   const id = accountIdOf(address);
   let accounts = await accountsOf(core.store.db, workspace.id, id);
+  const isHere = (account: PersonRow): boolean => account.id === id && address.platform !== 'web';
   // The account that holds a linked person's role is kept fresh too, or a demotion there would never arrive.
   const stale = accounts.filter(
     (account) =>
       (account.id === id || account.id === account.personId) &&
-      Date.now() - account.checkedAt > PROFILE_TTL_MS &&
+      (Date.now() - account.checkedAt > PROFILE_TTL_MS || (account.standing === 'absent' && isHere(account))) &&
       core.surfaces.has(account.address.platform),
   );
   if (accounts.length === 0) await refreshProfile(core, workspace, address);
   for (const account of stale) {
-    const isHere = account.id === id && address.platform !== 'web';
-    await refreshProfile(core, workspace, isHere ? address : account.address).catch((error: unknown) => {
+    await refreshProfile(core, workspace, isHere(account) ? address : account.address).catch((error: unknown) => {
       core.log.warn({ err: error }, 'Could not refresh a profile; using the last one');
     });
   }
@@ -59,6 +60,14 @@ export async function actorAt(core: Core, workspace: Workspace, address: Address
   const person = accounts.find((account) => account.id === account.personId);
   if (!person) throw new Error(`The account ${id} belongs to no person.`);
   return toActor(workspace, accounts, person);
+}
+
+/** Chat shuts a leaver out by itself, but their tokens and schedules would live on. Coming back undoes no demotion. */
+async function takeRoleFromLeaver(tx: Tx, workspace: Workspace, id: string): Promise<void> {
+  const assigned = (await accountsOf(tx, workspace.id, id)).find((account) => account.id === id)?.role;
+  if (!assigned) return;
+  const wasDemoted = excessOf(BUILT_IN_ROLES.member, workspace.roles.get(assigned) ?? BUILT_IN_ROLES.guest);
+  await updateAccount(tx, workspace.id, id, { role: wasDemoted ? 'guest' : null });
 }
 
 async function refreshProfile(core: Core, workspace: Workspace, address: Address): Promise<void> {
@@ -77,8 +86,7 @@ async function refreshProfile(core: Core, workspace: Workspace, address: Address
       address,
       checkedAt: Date.now(),
     });
-    // Chat shuts a leaver out by itself, but their tokens and schedules would live on.
-    if (hasLeft) await updateAccount(tx, workspace.id, id, { role: null });
+    if (hasLeft) await takeRoleFromLeaver(tx, workspace, id);
     if (standing === 'admin' && !isOutranked) await welcomeFirstAdmin(core, tx, workspace, address);
   });
 }

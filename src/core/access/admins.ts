@@ -9,7 +9,7 @@ const GRANTABLE: Permission[] = ['agents read', 'agents write', 'runs read', 'ru
 export const personsAmong = (accounts: PersonRow[]): PersonRow[] =>
   accounts.filter(({ id, personId }) => id === personId);
 
-export const roleOf = (person: PersonRow): string => person.role ?? person.standing;
+export const roleOf = ({ role, standing }: PersonRow): string => (standing === 'absent' ? 'guest' : (role ?? standing));
 
 export const rolesIn = ({ roles }: Settings): Map<string, Grants> =>
   new Map(Object.entries({ ...roles, ...BUILT_IN_ROLES }));

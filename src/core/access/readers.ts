@@ -26,7 +26,7 @@ async function isInRoom(core: Core, { workspace, actor }: Caller, run: RunRow): 
   if (!account) return false;
   try {
     const { isPublic, hasUser } = await surface.describeChannel({ ...room, user: account.address.user });
-    return hasUser || (isPublic && account.standing !== 'guest');
+    return hasUser || (isPublic && ['admin', 'member'].includes(account.standing));
   } catch (error) {
     core.log.warn({ err: error, runId: run.id }, 'Could not tell who is in a channel; keeping its run hidden');
     return false;

@@ -27,6 +27,8 @@ export interface FileRef {
   /** What only the adapter understands, such as a URL. */
   source: string;
   size?: number;
+  /** For a recording: it came with a quoted message, so its words are not the sender's. */
+  isQuoted?: boolean;
 }
 
 export interface Quote {
@@ -39,8 +41,11 @@ export interface Quote {
 
 export interface Profile {
   name: string;
-  /** What the platform says of the person. It decides their role until an admin sets one. */
-  standing: 'admin' | 'member' | 'guest';
+  /**
+   * What the platform says of the person. It decides their role until an admin sets one.
+   * Someone `absent` cannot be found, and may have left: they are a guest until they are found again.
+   */
+  standing: 'admin' | 'member' | 'guest' | 'absent';
   /** The account has been closed or removed, so it loses any role that an admin gave it. */
   hasLeft?: boolean;
 }
