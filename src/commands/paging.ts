@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Button, Card } from '../core/ports/cards.ts';
+import { pageOfText } from '../core/text.ts';
 
 export const PAGE_SIZE = 10;
+const PAGE_CHARS = 2800;
 
 /** Name the field `page`, and give it the flag `--page`. */
 export const pageSchema = z.int().min(1).max(1000).default(1);
@@ -38,5 +40,14 @@ export function pageButtons(line: string, { page, hasMore }: Page<unknown>): Car
   return [
     { type: 'note', text: `Page ${page}` },
     { type: 'buttons', buttons },
+  ];
+}
+
+/** One page of a text that is too long for a card. */
+export function textPage(line: string, type: 'text' | 'code', whole: string, page: number): Card {
+  const { text, pages } = pageOfText(whole, page, PAGE_CHARS);
+  return [
+    { type, text: text || 'There is no more.' },
+    ...pageButtons(line, { items: [], page, hasMore: page < pages }),
   ];
 }

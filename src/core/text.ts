@@ -19,3 +19,9 @@ export const oneLine = (text: string, length: number): string =>
 
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** One page of a long text, counted from 1, and how many there are. No character is split between two. */
+export function pageOfText(text: string, page: number, pageChars: number): { text: string; pages: number } {
+  const [start, end] = [page - 1, page].map((pages) => headOf(text, pages * pageChars).length);
+  return { text: text.slice(start, end), pages: Math.max(1, Math.ceil(text.length / pageChars)) };
+}

@@ -64,6 +64,17 @@ describe("a run's detail", () => {
     await member.post(`/api/runs/${id}/share`, { undo: true });
     expect(await statuses(other)).toEqual([404, 404, 404]);
   });
+
+  it("keeps tools' input out of the status that others get, also when the thread shows every call", async () => {
+    const verbose = agents.map((agent) => ({ ...agent, transcriptMode: 'verbose' }));
+    const { member, admin } = await startApi(delegating, { agents: verbose });
+    const { id } = (await member.post('/api/runs', { request: '/order timber', waitSeconds })).body;
+    await member.post(`/api/runs/${id}/share`);
+    expect((await member.post('/api/operations/status', { id })).text).toContain('4321 +');
+    const { text } = await admin.post('/api/operations/status', { id });
+    expect(text).toContain('calculate');
+    expect(text).not.toContain('4321 +');
+  });
 });
 
 describe("a run's events", () => {

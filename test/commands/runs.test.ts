@@ -112,6 +112,22 @@ describe('who reads a run', () => {
   });
 });
 
+test('a long result can be read to its end from the status', async () => {
+  const text = Array.from({ length: 700 }, (_, line) => `Line ${line}.`).join(' ');
+  const { as, settled } = await startOffice(() => ({ text }));
+  await as('Ada').type('run /estimate a shed');
+  await settled(1);
+  const buttonOf = ({ card }: any, label: string) =>
+    card.flatMap(({ buttons = [] }) => buttons).find((button) => button.label === label);
+  let read = '';
+  for (let next = buttonOf(await as('Ada').type('status'), 'Whole result'); next; ) {
+    const answer: any = await as('Ada').click(next.action);
+    read += answer.card[0].text;
+    next = buttonOf(answer, 'Next');
+  }
+  expect(read).toBe(text);
+});
+
 test('runs come a page at a time, each once, and the home page shows the newest', async () => {
   const { as, settled } = await startOffice();
   for (let count = 0; count < 12; count++) await as('Ada').type(`run /estimate shed ${count}`);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { applyRoster, exportRoster } from '../../src/core/roster-files/index.ts';
-import { startOffice } from '../commands/support.ts';
+import { shown, startOffice } from '../commands/support.ts';
 import { LOCKED_PDF, pdf } from '../files/samples.ts';
-import { AUTHOR, upload, zipOf } from '../roster/support.ts';
+import { AUTHOR, skillFile, upload, zipOf } from '../roster/support.ts';
 import { scratchFolder } from '../support/crewcall.ts';
 import { PLATFORMS, startScene } from '../support/scene.ts';
 import { citationsFor, HANDBOOK, knowledgeOf, PAYROLL } from './support.ts';
@@ -75,4 +75,19 @@ test('mistakes are refused with their cause, and deleting asks first', async () 
   await ask('knowledge set Payroll name Pay and bonuses');
   await ask('knowledge remove Handbook/travel.md --yes');
   expect(await citationsFor(core, 'reimbursed')).toEqual(['Pay and bonuses/salaries.md']);
+});
+
+test('a folder, a skill or an agent that is kept to a channel is read by command only there', async () => {
+  const rosterFiles = { ...PAYROLL, 'skills/pay/SKILL.md': skillFile('pay', '', 'The foreman earns 91000.') };
+  const { ask, at, addressOf, chat } = await startOffice(undefined, { rosterFiles });
+  await ask('knowledge set Payroll audience here');
+  await ask('skills set pay audience here');
+  await ask('set rhonda instructions The foreman earns 91000.');
+  await ask('set rhonda audience here');
+  for (const line of ['knowledge search foreman', 'skills show pay', 'show rhonda']) {
+    expect(await ask(line, 'Ada')).toContain('91000');
+    for (const place of [{ channel: chat.ids['other channel'] }, { channel: 'D1', isDirect: true }]) {
+      expect(shown(await at({ ...addressOf('Ada'), ...place }).type(line))).not.toContain('91000');
+    }
+  }
 });

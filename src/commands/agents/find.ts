@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { type Audience, includesChannel, includesPerson } from '../../core/access/audience.ts';
+import { type Audience, admits, includesChannel, includesPerson } from '../../core/access/audience.ts';
 import { allows } from '../../core/access/roles.ts';
 import type { Agent } from '../../core/agents/definition.ts';
 import { quoted } from '../../core/agents/problems.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/nearest.ts';
 import { wordAt } from '../line/words.ts';
-import type { Call } from '../operation.ts';
+import { askerOf, type Call } from '../operation.ts';
 
 /** A name has at most 100 characters. */
 const MAX_NAME_WORDS = 50;
@@ -16,10 +16,12 @@ export const agentSchema = z.string().trim().min(1).describe('A name or a trigge
 export const canEdit = ({ actor }: Call): boolean => allows(actor.grants, 'agents write');
 
 /** Whoever can edit can also change any audience, so nothing is hidden from them. */
-export const maySee = (call: Call, { audience }: { audience: Audience }): boolean =>
-  canEdit(call) ||
-  (includesPerson(audience, call.actor) &&
-    (call.message.address.isDirect || includesChannel(audience, call.message.address)));
+export const maySee = (call: Call, { audience }: Agent): boolean =>
+  canEdit(call) || (includesPerson(audience, call.actor) && includesChannel(audience, call.message.address));
+
+/** The same for a skill or a folder. A command's answer is private, so it does not matter who else is in the room. */
+export const mayRead = (call: Call, { audience }: { audience: Audience }): boolean =>
+  canEdit(call) || admits(audience, askerOf(call));
 
 export const visibleAgents = (call: Call): Agent[] =>
   call.workspace.roster.agents.filter((agent) => maySee(call, agent));

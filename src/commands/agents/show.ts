@@ -9,18 +9,17 @@ import {
 } from '../../core/agents/definition.ts';
 import { nameOf } from '../../core/agents/rules.ts';
 import type { Card } from '../../core/ports/cards.ts';
-import { clip, fold, headOf, oneLine, plural } from '../../core/text.ts';
+import { clip, fold, oneLine, plural } from '../../core/text.ts';
 import { formatTime, formatUsd, onOrOff } from '../format.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
-import { pageButtons, pageOf, pageSchema } from '../paging.ts';
+import { pageButtons, pageOf, pageSchema, textPage } from '../paging.ts';
 import { describeSchedulesOf } from '../schedules/present.ts';
 import { describeAudience } from './audience.ts';
-import { agentNames, agentSchema, canEdit, findAgent, maySee, visibleAgents } from './find.ts';
+import { agentNames, agentSchema, canEdit, findAgent, mayRead, maySee, visibleAgents } from './find.ts';
 import { sectionButtons } from './saved.ts';
 import { listAttached, textOf } from './sections.ts';
 
 const PREVIEW_CHARS = 800;
-const PAGE_CHARS = 2800;
 const SHOWN_APART: AgentField[] = ['name', 'description', 'avatar', 'instructions', 'triggers', 'active'];
 const MODES = { both: '', interactive: 'chat only', orchestration: 'runs only' };
 
@@ -79,21 +78,13 @@ const list = defineOperation({
 /** Without the skills and subagents whose own audience leaves the caller out. */
 export function asSeenBy(call: Call, agent: Agent): AgentDefinition {
   const { skills, roster } = call.workspace;
-  const isSeen = (found: Parameters<typeof maySee>[1] | undefined): boolean => !found || maySee(call, found);
+  const isSeen = <Found>(found: Found | undefined, test: (call: Call, found: Found) => boolean): boolean =>
+    !found || test(call, found);
   return {
     ...definitionOf(agent),
-    skills: agent.skills.filter(({ name }) => isSeen(skills.get(fold(name)))),
-    subagents: agent.subagents.filter((subagent) => typeof subagent !== 'string' || isSeen(roster.byName(subagent))),
+    skills: agent.skills.filter(({ name }) => isSeen(skills.get(fold(name)), mayRead)),
+    subagents: agent.subagents.filter((one) => typeof one !== 'string' || isSeen(roster.byName(one), maySee)),
   };
-}
-
-function instructionsPage(id: string, instructions: string, page: number): Card {
-  const [start, end] = [page - 1, page].map((pages) => headOf(instructions, pages * PAGE_CHARS).length);
-  const hasMore = page * PAGE_CHARS < instructions.length;
-  return [
-    { type: 'code', text: instructions.slice(start, end) || 'There is no more.' },
-    ...pageButtons(`show ${id}`, { items: [], page, hasMore }),
-  ];
 }
 
 const show = defineOperation({
@@ -121,7 +112,7 @@ const show = defineOperation({
   },
   present({ agent, details }, call, { page }) {
     const { id, instructions, active, isSystem } = agent;
-    if (page) return instructionsPage(id, instructions, page);
+    if (page) return textPage(`show ${id}`, 'code', instructions, page);
     const preview = isOperator(call) ? instructions : clip(instructions, PREVIEW_CHARS);
     const author = agent.updatedByAi ? `an AI for ${agent.updatedBy}` : agent.updatedBy;
     const origin = isSystem

@@ -39,7 +39,7 @@ export function forOthers(view: RunView, event: RunEvent): RunEvent[] {
   return event.isVisible || view.transcriptMode !== 'normal' ? [{ ...event, input: null }] : [];
 }
 
-async function readView(call: Call, run: RunRow): Promise<{ view: RunView; lastEventId: number }> {
+export async function readView(call: Call, run: RunRow): Promise<{ view: RunView; lastEventId: number }> {
   const rows = await eventsAfter(call.core.store.db, run.id, BEFORE_FIRST_EVENT);
   let view = initialView(run);
   for (const event of rows.flatMap((row) => row.events)) {

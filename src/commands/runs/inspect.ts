@@ -3,12 +3,12 @@ import { isOperator, ownSightOf } from '../../core/access/readers.ts';
 import { isShown, progressCard } from '../../core/delivery/progress-card.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { type Card, textCard } from '../../core/ports/cards.ts';
-import { loadView } from '../../core/runs/load-view.ts';
 import type { RunView } from '../../core/runs/view.ts';
 import { clip } from '../../core/text.ts';
 import { listRuns, setShared } from '../../store/queries/run-lists.ts';
+import { readView } from '../console/shown.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
-import { PAGE_SIZE } from '../paging.ts';
+import { PAGE_SIZE, pageSchema, textPage } from '../paging.ts';
 import { preferringThread, runIdSchema, runRow, summaryOf, visibleRun } from './reading.ts';
 
 const DEFAULT_LIMIT = 20;
@@ -71,24 +71,28 @@ const status = defineOperation({
   name: 'status',
   summary: "See a run's plan, spend and result.",
   permission: 'runs read',
-  input: z.strictObject({ id: runIdSchema.optional().describe('Your latest run by default.') }),
-  line: { words: ['id'] },
+  input: z.strictObject({
+    id: runIdSchema.optional().describe('Your latest run by default.'),
+    page: pageSchema.unwrap().optional().describe('Read the result in full.'),
+  }),
+  line: { words: ['id'], flags: { page: 'page' } },
   async handle(call, { id }) {
     const { run, sight } = await visibleRun(call, id ?? (await latestRunId(call)));
-    const progress = sight === 'content' ? asShown(await loadView(call.core.store.db, run)) : null;
+    const progress = sight === 'content' ? asShown((await readView(call, run)).view) : null;
     return { ...summaryOf(run, sight), progress };
   },
-  present(run, call) {
+  present(run, call, { page }) {
     const { progress, result } = run;
     const row = runRow(call, run);
     if (!progress) return [row, { type: 'note', text: "Admins see a run's status and cost, not its content." }];
+    if (page && result) return textPage(`status ${run.id}`, 'text', result, page);
     const card = [row, ...progressCard(progress)];
     if (!result) return card;
     if (isOperator(call) || result.length <= RESULT_CHARS) return [...card, { type: 'text', text: result }];
     return [
       ...card,
       { type: 'text', text: clip(result, RESULT_CHARS) },
-      { type: 'note', text: "This is the opening. The whole result is in the run's own conversation." },
+      { type: 'buttons', buttons: [{ label: 'Whole result', action: `status ${run.id} --page 1` }] },
     ];
   },
 });

@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { includesPerson } from '../../core/access/audience.ts';
 import type { Agent } from '../../core/agents/definition.ts';
 import { quoted } from '../../core/agents/problems.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/nearest.ts';
 import { fold } from '../../core/text.ts';
 import type { SkillSummary } from '../../store/queries/workspaces.ts';
-import { canEdit } from '../agents/find.ts';
+import { mayRead } from '../agents/find.ts';
 import type { Call } from '../operation.ts';
 
 export const skillSchema = z.string().trim().min(1);
 
-/** Answers are private, so only the person's place in the audience matters, and not the channel. */
 export const visibleSkills = (call: Call): SkillSummary[] =>
-  [...call.workspace.skills.values()].filter(({ audience }) => canEdit(call) || includesPerson(audience, call.actor));
+  [...call.workspace.skills.values()].filter((skill) => mayRead(call, skill));
 
 export const skillNames = (call: Call): string[] => visibleSkills(call).map(({ name }) => name);
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { includesPerson } from '../../core/access/audience.ts';
 import { quoted } from '../../core/agents/problems.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/nearest.ts';
@@ -6,14 +7,13 @@ import type { Entry } from '../../core/outside-tools/entry.ts';
 import { editSources } from '../../core/outside-tools/save.ts';
 import type { SourceDefinition, ToolSource } from '../../core/outside-tools/source.ts';
 import { fold } from '../../core/text.ts';
-import { maySee } from '../agents/find.ts';
 import type { Call } from '../operation.ts';
 
 export const nameSchema = z.string().trim().min(1).max(100).describe('The name of an MCP server or HTTP tool.');
 
 const visibleSources = (call: Call): ToolSource[] =>
   [...call.workspace.toolSources.values()].filter(
-    ({ definition }) => call.actor.grants.settings || maySee(call, definition),
+    ({ definition }) => call.actor.grants.settings || includesPerson(definition.audience, call.actor),
   );
 
 export const sourceNames = (call: Call): string[] => visibleSources(call).map(({ name }) => name);

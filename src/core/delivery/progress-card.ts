@@ -27,7 +27,8 @@ type ToolStep = Extract<Step, { type: 'tool' }>;
 
 export const isShown = (view: RunView, step: ToolStep): boolean => step.isVisible || view.transcriptMode !== 'normal';
 
-export const describeCall = ({ name, input }: ToolStep): string => oneLine(`${name} ${JSON.stringify(input)}`, 120);
+export const describeCall = ({ name, input }: ToolStep): string =>
+  oneLine(input === null ? name : `${name} ${JSON.stringify(input)}`, 120);
 
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
