@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { importSkills } from '../../src/core/skills/save.ts';
 import { unpack } from '../../src/core/skills/unpack.ts';
 import { asOperator, startOffice } from '../commands/support.ts';
+import { pdf, workbook } from '../files/samples.ts';
 import { scratchFolder, startCrewcall } from '../support/crewcall.ts';
 import { calls, inSteps, RHONDA, startScene } from '../support/scene.ts';
 import { AUTHOR, rosterOf, skillFile, upload, zipOf } from './support.ts';
@@ -117,6 +118,8 @@ describe('loading', () => {
     'skills/pricing/SKILL.md': skillFile('pricing', '', 'Add a tenth.'),
     'skills/pricing/references/Oak.md': iconv.encode('Chêne: 12 €', 'utf16'),
     'skills/pricing/long.txt': `${'x'.repeat(39_999)}😀 the end`,
+    'skills/pricing/terms.pdf': pdf(['Net 30 days']),
+    'skills/pricing/rates.xlsx': workbook({ Rates: [['Joiner', 48]] }),
     'skills/pay/SKILL.md': skillFile('pay', 'audience: admin\n', 'Ada earns 9.'),
     'skills/other/SKILL.md': skillFile('other', '', 'Not attached.'),
   };
@@ -127,6 +130,8 @@ describe('loading', () => {
     [{ name: 'pricing', document: './references/oak.md' }, /^Chêne: 12 €$/],
     [{ name: 'pricing', document: 'long.txt', page: 2 }, /^😀 the end$/],
     [{ name: 'pricing', document: '../pay/SKILL.md' }, /has no document/],
+    [{ name: 'pricing', document: 'terms.pdf' }, /^\[Page 1\]\s+Net 30 days/],
+    [{ name: 'pricing', document: 'rates.xlsx' }, /Joiner.*48/],
     [{ name: 'other' }, /No skill "other".*Your skills: pricing\./],
     [{ name: 'pay' }, /No skill "pay"/],
   ])('answers %j', async (input, result) => {

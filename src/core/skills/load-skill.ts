@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { readSkillContent, readSkillDocument } from '../../store/queries/skills.ts';
 import type { SkillSummary } from '../../store/queries/workspaces.ts';
-import type { Db } from '../../store/store.ts';
 import { admits, mayBeHeard } from '../access/audience.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Agent } from '../agents/definition.ts';
+import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
-import { decodeText } from '../files/decode.ts';
-import { clip, fold, headOf } from '../text.ts';
+import { clip, fold, pageOfText } from '../text.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import type { SkillContent } from './skill.ts';
 
@@ -30,24 +29,22 @@ function listing({ documents }: SkillContent): string {
   return `\n\nIts documents, which load_skill reads by "document" (scripts can be read but not run):\n${paths}`;
 }
 
-async function readDocument(db: Db, skill: SkillSummary, content: SkillContent, wanted: string): Promise<string> {
+async function readDocument(core: Core, skill: SkillSummary, content: SkillContent, wanted: string): Promise<string> {
   const path = wanted.replace(/^\.?\//, '');
   const document =
     content.documents.find((one) => one.path === path) ??
     content.documents.find((one) => fold(one.path) === fold(path));
-  const bytes = document && (await readSkillDocument(db, skill.id, document.digest));
+  const bytes = document && (await readSkillDocument(core.store.db, skill.id, document.digest));
   if (!bytes) throw new CrewcallError('NOT_FOUND', `${skill.name} has no document "${path}".${listing(content)}`);
-  const text = await decodeText(bytes);
-  if (text === undefined) throw new CrewcallError('INVALID_INPUT', `${path} is not text, so it cannot be read here.`);
-  return text;
+  const { extractText } = await import('../files/extract.ts');
+  return (await extractText(core, { name: path, bytes })).text;
 }
 
-function pageOf(text: string, page: number): string {
-  const pages = Math.max(1, Math.ceil(text.length / PAGE_CHARS));
+function pageOf(whole: string, page: number): string {
+  const { text, pages } = pageOfText(whole, page, PAGE_CHARS);
   if (page > pages) throw new CrewcallError('INVALID_INPUT', `The last page is ${pages}.`);
-  const endOf = (number: number): number => headOf(text, number * PAGE_CHARS).length;
   const more = page < pages ? `\n\n[Page ${page} of ${pages}. Call again with "page": ${page + 1} for the next.]` : '';
-  return text.slice(endOf(page - 1), endOf(page)) + more;
+  return text + more;
 }
 
 export const skillRequestSchema = z.object({
@@ -58,20 +55,20 @@ export const skillRequestSchema = z.object({
 
 /** `usable` comes from `skillsFor`. */
 export async function loadSkill(
-  db: Db,
+  core: Core,
   asker: Asker,
   usable: SkillSummary[],
   { name, document, page = 1 }: z.output<typeof skillRequestSchema>,
 ): Promise<string> {
   const skill = usable.find((one) => fold(one.name) === fold(name.trim()));
-  const content = skill && (await readSkillContent(db, skill.id, skill.version));
+  const content = skill && (await readSkillContent(core.store.db, skill.id, skill.version));
   if (!skill || !content) {
     const names = clip(usable.map((one) => one.name).join(', '), LISTING_CHARS) || 'none';
     throw new CrewcallError('NOT_FOUND', `No skill "${clip(name, 100)}" is available. Your skills: ${names}.`);
   }
   if (!mayBeHeard(skill.audience, asker.actor, asker.address)) throw new CrewcallError('FORBIDDEN', NOT_HERE);
   const text = document
-    ? await readDocument(db, skill, content, document)
+    ? await readDocument(core, skill, content, document)
     : (content.instructions || content.description) + listing(content);
   return pageOf(text, page);
 }
@@ -82,6 +79,6 @@ export const loadSkillTool: Tool = defineTool({
     'Loads the instructions of one of your skills, or one of its documents. Call it before a task that a skill covers.',
   input: skillRequestSchema,
   async run(request, { core, asker, agent }) {
-    return { text: await loadSkill(core.store.db, asker, skillsFor(asker, agent), request) };
+    return { text: await loadSkill(core, asker, skillsFor(asker, agent), request) };
   },
 });

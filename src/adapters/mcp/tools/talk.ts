@@ -80,7 +80,7 @@ const load = defineTool({
     assertMayTalk(call, named);
     const asker = askerOf(call);
     const usable = new Set((named ? [named] : reachable(call)).flatMap((agent) => skillsFor(asker, agent)));
-    return { name: request.name, text: await loadSkill(call.core.store.db, asker, [...usable], request) };
+    return { name: request.name, text: await loadSkill(call.core, asker, [...usable], request) };
   },
 });
 
