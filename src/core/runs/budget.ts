@@ -7,7 +7,7 @@ import type { Asker } from '../access/eligibility.ts';
 import { CrewcallError } from '../errors.ts';
 import { formatMicros, toMicros } from '../money.ts';
 import type { Model } from '../ports/models.ts';
-import { DAILY_CAP_FIX, dailyCapOf } from '../schedules/daily-cap.ts';
+import { dailyCapOf } from '../schedules/daily-cap.ts';
 import type { RunEvent } from './events.ts';
 import { type Change, type Lease, together } from './lease.ts';
 import { monthOf } from './month.ts';
@@ -19,13 +19,22 @@ const LEAST_OUTPUT_TOKENS = 256;
 const FAIR_OUTPUT_TOKENS = 2048;
 const RECHECK_MS = 100;
 
-export class BudgetExceeded extends CrewcallError {
-  /** False when a monthly limit or a chat turn's was reached, which no button can raise. */
-  readonly canRaiseLimit: boolean;
+const FIXES = {
+  run: 'Raise the limit to go on from here.',
+  turn: 'Ask for it with /crew run, or an admin can raise the limit in /crew settings.',
+  day: 'Its owner can raise the cap, or resume it tomorrow.',
+  month: 'An admin can raise it with /crew budget.',
+};
 
-  constructor(message: string, canRaiseLimit: boolean) {
+/** What a limit covers. */
+type Span = keyof typeof FIXES;
+
+export class BudgetExceeded extends CrewcallError {
+  readonly span: Span;
+
+  constructor(message: string, span: Span) {
     super('BUDGET_EXCEEDED', message);
-    this.canRaiseLimit = canRaiseLimit;
+    this.span = span;
   }
 }
 
@@ -63,24 +72,23 @@ export function worstCaseMicros(model: Need['model'], inputTokens: number, outpu
   return Math.ceil(inputTokens * rates.input) + Math.ceil(outputTokens * rates.output);
 }
 
-function limitOf(whose: string, micros: number, total: MonthTotal, fix?: string): Limit {
+function limitOf(whose: string, micros: number, total: MonthTotal, span: Span): Limit {
   return {
     ...total,
     micros,
     exceeded() {
       const cause = `The next step could pass ${whose} limit of ${formatMicros(micros)}, of which ${formatMicros(total.spentMicros)} is used.`;
-      return new BudgetExceeded(`${cause} ${fix ?? 'Raise the limit to go on from here.'}`, fix === undefined);
+      return new BudgetExceeded(`${cause} ${FIXES[span]}`, span);
     },
   };
 }
 
 export function monthlyLimits({ workspace, actor }: Asker, totals: Awaited<ReturnType<typeof addToMonth>>): Limit[] {
-  const fix = 'An admin can raise it with /crew budget.';
   return [
-    limitOf("the workspace's monthly", toMicros(workspace.settings.monthlyLimitUsd), totals.workspace, fix),
+    limitOf("the workspace's monthly", toMicros(workspace.settings.monthlyLimitUsd), totals.workspace, 'month'),
     ...(actor.monthlyLimitUsd === null
       ? []
-      : [limitOf('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, fix)]),
+      : [limitOf('your monthly', toMicros(actor.monthlyLimitUsd), totals.person, 'month')]),
   ];
 }
 
@@ -184,13 +192,12 @@ export class Budget {
     const daily = await dailyCapOf(tx, asker.workspace, root);
     const spentMicros = this.#costMicros + this.#unknownMicros + this.#carriedMicros;
     const own = { spentMicros, reservedMicros: this.#reservedMicros };
-    const chatFix = 'Ask for it with /crew run, or an admin can raise the limit in /crew settings.';
     return [
       ...monthlyLimits(asker, totals),
-      ...(daily ? [limitOf('the daily', daily.micros, daily, DAILY_CAP_FIX)] : []),
+      ...(daily ? [limitOf('the daily', daily.micros, daily, 'day')] : []),
       root.kind === 'chat'
-        ? limitOf("a chat turn's", this.limitMicros, own, chatFix)
-        : limitOf("this run's", this.limitMicros, own),
+        ? limitOf("a chat turn's", this.limitMicros, own, 'turn')
+        : limitOf("this run's", this.limitMicros, own, 'run'),
     ];
   }
 

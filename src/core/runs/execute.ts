@@ -16,7 +16,7 @@ import { returnSteering } from './steering.ts';
 
 type Ending = Omit<Extract<RunEvent, { type: 'ended' }>, 'type' | 'at'>;
 
-async function end(lease: Lease, ending: Ending): Promise<Change> {
+async function end(lease: Lease, ending: Ending, isAtCap = false): Promise<Change> {
   const { core, root } = lease;
   const { status, result = null, error = null } = ending;
   const workspace = root.automationId && status !== 'cancelled' && (await core.workspaces.get(root.workspaceId));
@@ -26,7 +26,8 @@ async function end(lease: Lease, ending: Ending): Promise<Change> {
     async save(tx) {
       await updateRun(tx, root.id, { status, result, error, endedAt, wakeAt: null });
       await returnSteering(tx, lease, status === 'cancelled');
-      if (workspace && root.automationId) await countOutcome(core, tx, workspace, root.automationId, error?.message);
+      if (workspace && root.automationId)
+        await countOutcome(core, tx, workspace, root.automationId, error?.message, isAtCap);
     },
   };
 }
@@ -34,7 +35,7 @@ async function end(lease: Lease, ending: Ending): Promise<Change> {
 function endingFor(core: Core, runId: string, error: unknown): Ending {
   if (error instanceof Cancelled) return { status: 'cancelled' };
   if (error instanceof CrewcallError) {
-    const canRaiseLimit = error instanceof BudgetExceeded && error.canRaiseLimit;
+    const canRaiseLimit = error instanceof BudgetExceeded && error.span === 'run';
     return { status: 'failed', error: { code: error.code, message: error.message }, canRaiseLimit };
   }
   core.log.error({ err: error, runId }, 'A run failed');
@@ -81,7 +82,7 @@ export async function execute(lease: Lease): Promise<void> {
     const change = await work({ core, lease, budget }).catch((error: unknown) => {
       const cause: unknown = lease.signal.aborted ? lease.signal.reason : error;
       if (cause instanceof Interrupted || isOutage(cause)) throw cause;
-      return end(lease, endingFor(core, root.id, cause));
+      return end(lease, endingFor(core, root.id, cause), cause instanceof BudgetExceeded && cause.span === 'day');
     });
     await lease.commit(change);
   } finally {

@@ -5,9 +5,6 @@ import { toMicros } from '../money.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { dayAround } from './wall-clock.ts';
 
-/** Ends the message of a run that the cap stopped, which is also how that is told from its other limits. */
-export const DAILY_CAP_FIX = 'Its owner can raise the cap, or resume it tomorrow.';
-
 /** The cap that a run shares with all that its schedule or webhook started on the same day, and what is used of it. */
 export async function dailyCapOf(
   db: Db,

@@ -9,7 +9,6 @@ import { clip } from '../text.ts';
 import { recordActivity } from '../workspaces/activity.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { COMMANDS, labelOf } from './automation.ts';
-import { DAILY_CAP_FIX } from './daily-cap.ts';
 import { contactsOf, isOperatorId } from './owner.ts';
 
 const MAX_FAILURES_IN_A_ROW = 3;
@@ -33,11 +32,11 @@ export async function countOutcome(
   workspace: Workspace,
   automationId: string,
   failure: string | undefined,
+  isAtCap = false,
 ): Promise<void> {
   const row = await lockAutomation(tx, automationId);
   if (!row || row.deletedAt !== null || row.pausedBecause !== null) return;
   const failuresInARow = failure === undefined ? 0 : row.failuresInARow + 1;
-  const isAtCap = failure?.endsWith(DAILY_CAP_FIX);
   if (!isAtCap && failuresInARow < MAX_FAILURES_IN_A_ROW) return updateAutomation(tx, row.id, { failuresInARow });
 
   // A failure's own words can quote the run, so only the owner gets them.
