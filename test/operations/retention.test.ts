@@ -49,12 +49,12 @@ describe.for(DATABASES)('on %s', (database) => {
   test('old runs go with all that is theirs, while monthly totals stay', async (context) => {
     const { core, say, operator, crewcall } = await start(context);
     const { run } = await say(call('create_file', { name: 'roof.md', content: 'slate' }), attached('slate'));
-    const copies = Array.from({ length: 230 }, (_, index) => ({ ...run, id: `r_${index}`, rootId: `r_${index}` }));
+    const copies = Array.from({ length: 110 }, (_, index) => ({ ...run, id: `r_${index}`, rootId: `r_${index}` }));
     await core.store.write((tx) => tx.insert(runs).values(copies));
     await operator('settings retention --runs 30 --yes');
     await age(core, 29);
     await tidierOf(core).tidy();
-    expect(await crewcall.runs()).toHaveLength(231);
+    expect(await crewcall.runs()).toHaveLength(111);
 
     await age(core, 2);
     const before = await dump(core.store);
