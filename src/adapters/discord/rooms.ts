@@ -29,9 +29,10 @@ export const createGatewayLink = (send: GatewayLink['send']): GatewayLink => ({ 
 
 /** Without this, Discord would leave the request to join unanswered. */
 async function assertMayJoin(directory: Directory, { installation, channel }: Address): Promise<void> {
+  const { userId } = await directory.self();
   const [guild, bot, room] = await Promise.all([
     directory.guilds.get(installation),
-    directory.member(installation, (await directory.self()).userId),
+    directory.member(installation, userId),
     directory.channels.get(channel),
   ]);
   if ((permissionsOf(guild, bot, room) & NEEDED) === NEEDED) return;

@@ -51,7 +51,7 @@ interface Watch {
   maxSeconds: number;
   signal: AbortSignal;
   /** Runs at every look, with the order to switch agents if one has come. It throws to end the call. */
-  onLook(handover: Handover | null): Promise<void>;
+  onLook: (handover: Handover | null) => Promise<void>;
 }
 
 /** Follows a call's row, which any process may change. Resolves with why the call must end, or when `signal` aborts. */

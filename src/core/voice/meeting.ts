@@ -38,7 +38,7 @@ export class Meeting {
   readonly #told = new Set<string>();
   #mouth: Mouth | undefined;
   #announcement: Buffer = Buffer.alloc(0);
-  #announcing: Promise<void> | undefined;
+  #isAnnouncing = false;
 
   constructor(core: Core, call: CallRow, ask: Ask) {
     this.#core = core;
@@ -87,11 +87,13 @@ export class Meeting {
   }
 
   #announce(): void {
-    this.#announcing ??= this.#mouth
-      ?.say(this.#announcement, { isFirm: true })
+    if (!this.#mouth || this.#isAnnouncing) return;
+    this.#isAnnouncing = true;
+    void this.#mouth
+      .say(this.#announcement, { isFirm: true })
       .catch((error: unknown) => this.#ended.abort(explain(this.#core, this.#call, error)))
       .finally(() => {
-        this.#announcing = undefined;
+        this.#isAnnouncing = false;
       });
   }
 

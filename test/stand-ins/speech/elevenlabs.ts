@@ -39,7 +39,8 @@ export async function startElevenLabs() {
   async function speak(request, response, voice: string, format: string) {
     const { text, model_id } = (await json(request)) as any;
     if (request.headers['content-type'] !== 'application/json') return violation(response, 'speech takes JSON');
-    if (!text || !/^eleven_/.test(model_id) || !SOUNDS[format]) return violation(response, 'text, model or format');
+    if (!text || !model_id?.startsWith('eleven_') || !SOUNDS[format])
+      return violation(response, 'text, model or format');
     if (!VOICES.some(({ voice_id }) => voice_id === voice)) return refuse(response, 404, 'voice_not_found');
     service.spoken.push({ voice, text, format });
     const refusal = await service.beforeSpeech();
