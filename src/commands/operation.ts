@@ -86,6 +86,12 @@ export const askerOf = ({ workspace, actor, message }: Caller): Asker => ({
   address: message.address,
 });
 
+/** The same call, with the workspace as it stands after a change. */
+export const afterChange = async (call: Call): Promise<Call> => ({
+  ...call,
+  workspace: await call.core.workspaces.get(call.workspace.id),
+});
+
 export const meets = (caller: Caller, requirement: Requirement): boolean =>
   requirement === 'operator' ? isOperator(caller) : allows(caller.actor.grants, requirement);
 

@@ -8,6 +8,8 @@ import { clip } from '../../core/text.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
 import { agentNames, lookUpAgent, noSuchAgent } from './find.ts';
 
+export const yesSchema = z.boolean().default(false).describe('Do not ask first.');
+
 const ACTION_CHARS = 90;
 /** A button names agents by the ends of their ids: a name could pass to another agent, and whole ids would not fit. */
 const ID_END = /^~(\w{7})$/;
@@ -49,7 +51,7 @@ export const deleteOperation: Operation = defineOperation({
   permission: 'agents write',
   input: z.strictObject({
     agents: z.array(z.string()).min(1).max(200).describe('Names or triggers.'),
-    yes: z.boolean().default(false).describe('Do not ask first.'),
+    yes: yesSchema,
   }),
   line: { list: 'agents', flags: { yes: 'yes' } },
   complete: { agents: agentNames },

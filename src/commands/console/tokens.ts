@@ -3,6 +3,7 @@ import { isOperator } from '../../core/access/readers.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { textCard } from '../../core/ports/cards.ts';
 import { isInChat } from '../../core/ports/inbound.ts';
+import { DAY_MS } from '../../core/schedules/wall-clock.ts';
 import { recordActivity } from '../../core/workspaces/activity.ts';
 import { deleteCredential, tokensIn } from '../../store/queries/credentials.ts';
 import { peopleOf } from '../../store/queries/people.ts';
@@ -10,8 +11,6 @@ import { formatTime } from '../format.ts';
 import { assertMeets, type Call, defineOperation, type Operation } from '../operation.ts';
 import { pageButtons, pageOf, pageSchema } from '../paging.ts';
 import { issueCredential } from './credentials.ts';
-
-const DAY_MS = 86_400_000;
 
 const isoOf = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
 

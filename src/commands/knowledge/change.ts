@@ -9,7 +9,7 @@ import { textCard } from '../../core/ports/cards.ts';
 import { clip, fold, plural } from '../../core/text.ts';
 import { documentsIn } from '../../store/queries/knowledge.ts';
 import { AUDIENCE_HELP } from '../agents/audience.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { splitAtField } from '../agents/find.ts';
 import { defineOperation, type Operation } from '../operation.ts';
 import { describeReach } from './audience.ts';
@@ -17,8 +17,6 @@ import { folderNames, folderSchema, visibleFolders } from './find.ts';
 import { readSettings } from './settings.ts';
 
 const FIELDS = folderSettingsSchema.keyof().options;
-
-const yes = z.boolean().default(false).describe('Do not ask first.');
 
 const set = defineOperation({
   name: 'knowledge set',
@@ -57,7 +55,7 @@ const remove = defineOperation({
   permission: 'agents write',
   input: z.strictObject({
     document: z.string().trim().describe('The folder and the name, such as Policies/travel.pdf.'),
-    yes,
+    yes: yesSchema,
   }),
   line: { rest: 'document', flags: { yes: 'yes' } },
   async handle(call, input) {
@@ -91,7 +89,7 @@ const deleteFolder = defineOperation({
   name: 'knowledge delete',
   summary: 'Delete a folder with all its documents, after asking.',
   permission: 'agents write',
-  input: z.strictObject({ folder: folderSchema, yes }),
+  input: z.strictObject({ folder: folderSchema, yes: yesSchema }),
   line: { rest: 'folder', flags: { yes: 'yes' } },
   complete: { folder: folderNames },
   async handle(call, input) {

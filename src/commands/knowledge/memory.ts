@@ -7,7 +7,7 @@ import { type Card, textCard } from '../../core/ports/cards.ts';
 import { clip, fold, plural } from '../../core/text.ts';
 import { eraseNotes, notesOfPersonOrChannel } from '../../store/queries/memory.ts';
 import type { NoteRow } from '../../store/schema/knowledge.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { maySee } from '../agents/find.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
 import { pageButtons, pageOf, pageSchema } from '../paging.ts';
@@ -68,7 +68,7 @@ const erase = defineOperation({
   permission: 'chat',
   input: z.strictObject({
     note: z.string().trim().min(1).describe('A note\'s id, or "all".'),
-    yes: z.boolean().default(false).describe('Do not ask first.'),
+    yes: yesSchema,
   }),
   line: { words: ['note'], flags: { yes: 'yes' } },
   async handle(call, { note, yes }) {

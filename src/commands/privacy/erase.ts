@@ -6,7 +6,7 @@ import { fingerprint } from '../../core/ids.ts';
 import { plural } from '../../core/text.ts';
 import { peopleOf } from '../../store/queries/people.ts';
 import type { PersonRow } from '../../store/schema/workspaces.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { type Call, defineOperation, type Operation } from '../operation.ts';
 import { findPerson, personSchema } from '../people/find-person.ts';
 import { assertHolds } from '../people/guards.ts';
@@ -34,7 +34,7 @@ export const eraseOperation: Operation = defineOperation({
   name: 'erase',
   summary: "Erase one person's data from this workspace, after asking.",
   permission: 'settings',
-  input: z.strictObject({ person: personSchema, yes: z.boolean().default(false).describe('Do not ask first.') }),
+  input: z.strictObject({ person: personSchema, yes: yesSchema }),
   line: { words: ['person'], flags: { yes: 'yes' }, excess: 'Put a name of several words in quotes.' },
   async handle(call, { person: reference, yes }) {
     const { id, name } = await erasable(call, reference);

@@ -4,7 +4,7 @@ import { agentOf, COMMANDS, labelOf } from '../../core/schedules/automation.ts';
 import type { AutomationKind } from '../../core/schedules/definition.ts';
 import { changeAutomation, deleted, edited, paused, prepare, resumed } from '../../core/schedules/save.ts';
 import type { AutomationRow } from '../../store/schema/schedules.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { findAgent } from '../agents/find.ts';
 import { type Call, defineOperation, type Operation, type Requirement } from '../operation.ts';
 import { pageButtons, pageOf, pageSchema } from '../paging.ts';
@@ -109,7 +109,7 @@ export function switchingOperations(kind: AutomationKind): Operation[] {
     name: `${command} delete`,
     summary: `Delete a ${kind}, after asking. Its past runs stay readable.`,
     permission: WRITERS[kind],
-    input: z.strictObject({ name: nameSchema, yes: z.boolean().default(false).describe('Do not ask first.') }),
+    input: z.strictObject({ name: nameSchema, yes: yesSchema }),
     line: { rest: 'name', flags: { yes: 'yes' } },
     async handle(call, { name, yes }) {
       const row = await findVisible(call, name, kind);

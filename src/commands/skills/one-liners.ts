@@ -6,7 +6,7 @@ import { textCard } from '../../core/ports/cards.ts';
 import { deleteSkill, updateSkill } from '../../core/skills/save.ts';
 import { fold, plural } from '../../core/text.ts';
 import { AUDIENCE_HELP, audienceOfLine } from '../agents/audience.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { agentNames, agentSchema, splitAtAgent, splitAtField } from '../agents/find.ts';
 import { change } from '../agents/saved.ts';
 import { listAttached } from '../agents/sections.ts';
@@ -101,7 +101,7 @@ const remove = defineOperation({
   name: 'skills delete',
   summary: 'Delete a skill with all its versions, after asking.',
   permission: 'agents write',
-  input: z.strictObject({ skill: skillSchema, yes: z.boolean().default(false).describe('Do not ask first.') }),
+  input: z.strictObject({ skill: skillSchema, yes: yesSchema }),
   line: { rest: 'skill', flags: { yes: 'yes' } },
   complete: { skill: skillNames },
   async handle(call, { skill: reference, yes }) {

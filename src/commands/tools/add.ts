@@ -11,7 +11,7 @@ import { isServer, type SourceType, sourceNameSchema } from '../../core/outside-
 import { tryVariables } from '../../core/outside-tools/variables.ts';
 import type { Card, Field } from '../../core/ports/cards.ts';
 import { fold } from '../../core/text.ts';
-import { assertMeets, type Call, defineOperation, type Operation } from '../operation.ts';
+import { afterChange, assertMeets, type Call, defineOperation, type Operation } from '../operation.ts';
 import { CREDENTIAL_FIELD, credentialSchema, NEVER_IN_CHAT, withCredential } from './credentials.ts';
 import { changeEntry, findSource, nameSchema, sourceNames } from './find.ts';
 import { detailsCard, detailsOf, type SourceDetails } from './show.ts';
@@ -24,7 +24,7 @@ async function testThenSave(call: Call, entry: Entry, save: () => Promise<void>)
   const { core } = call;
   const tools = await probe(core, rowOf(core, call.workspace.id, entry));
   await save();
-  const after = { ...call, workspace: await core.workspaces.get(call.workspace.id) };
+  const after = await afterChange(call);
   const source = findSource(after, entry.name);
   if (tools && isServer(source)) await storeListing(core, source, '', { tools, problem: null });
   return detailsOf(after, source);

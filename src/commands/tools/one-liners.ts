@@ -7,19 +7,19 @@ import { textCard } from '../../core/ports/cards.ts';
 import { fold, plural } from '../../core/text.ts';
 import { attachableTools } from '../../core/tools/registry.ts';
 import { AUDIENCE_HELP, audienceOfLine } from '../agents/audience.ts';
-import { confirmation, doneAnswer } from '../agents/delete.ts';
+import { confirmation, doneAnswer, yesSchema } from '../agents/delete.ts';
 import { agentNames, agentSchema, splitAtAgent } from '../agents/find.ts';
 import { change } from '../agents/saved.ts';
 import { listAttached } from '../agents/sections.ts';
 import { onOrOff } from '../format.ts';
-import { type Call, defineOperation, type Operation } from '../operation.ts';
+import { afterChange, type Call, defineOperation, type Operation } from '../operation.ts';
 import { changeEntry, changeSettings, findSource, nameSchema, sourceNames } from './find.ts';
 import { detailsCard, detailsOf, type SourceDetails } from './show.ts';
 
 const complete = { name: sourceNames };
 
 async function detailsNow(call: Call, name: string): Promise<SourceDetails> {
-  const after = { ...call, workspace: await call.core.workspaces.get(call.workspace.id) };
+  const after = await afterChange(call);
   return detailsOf(after, findSource(after, name));
 }
 
@@ -139,7 +139,7 @@ const remove = defineOperation({
   name: 'tools remove',
   summary: 'Remove a server or HTTP tool with its credentials, after asking.',
   permission: 'settings',
-  input: z.strictObject({ name: nameSchema, yes: z.boolean().default(false).describe('Do not ask first.') }),
+  input: z.strictObject({ name: nameSchema, yes: yesSchema }),
   line: { rest: 'name', flags: { yes: 'yes' } },
   complete,
   async handle(call, input) {

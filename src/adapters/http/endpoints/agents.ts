@@ -3,7 +3,7 @@ import { agentSchema, findAgent, visibleAgents } from '../../../commands/agents/
 import { change, type Saved, savedOf } from '../../../commands/agents/saved.ts';
 import { asSeenBy } from '../../../commands/agents/show.ts';
 import { AVATAR_BYTES, uploadAvatar } from '../../../commands/console/uploads.ts';
-import { askerOf, type Call } from '../../../commands/operation.ts';
+import { afterChange, askerOf, type Call } from '../../../commands/operation.ts';
 import { refusalFor } from '../../../core/access/eligibility.ts';
 import { type Agent, type AgentDefinition, agentDefinitionSchema } from '../../../core/agents/definition.ts';
 import { archiveAgents, createAgent } from '../../../core/agents/save.ts';
@@ -65,7 +65,7 @@ function listed(call: Call, agent: Agent): ListedAgent {
 }
 
 async function savedJson(stale: Call, { agent, advice }: Saved): Promise<SavedAgent> {
-  const call = { ...stale, workspace: await stale.core.workspaces.get(stale.workspace.id) };
+  const call = await afterChange(stale);
   return { ...jsonOf(call, findAgent(call, agent.id)), advice };
 }
 
