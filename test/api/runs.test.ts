@@ -107,6 +107,16 @@ describe('a chat turn', () => {
     expect(body).toMatchObject({ agent: 'Rhonda', result: 'Friday.' });
   });
 
+  it('spends nothing on a control word of chat, and names what to use instead', async () => {
+    const { crewcall, member } = await startApi(undefined, { agents });
+    for (const message of ['@stop', '@agents', '/new', '/model gpt-5.4', '/crew runs']) {
+      const { status, body } = await member.post('/api/chat', { message, agent: 'Rhonda' });
+      expect([status, JSON.stringify(body)]).toEqual([400, expect.stringContaining('works only in chat')]);
+    }
+    expect(await crewcall.runs()).toEqual([]);
+    expect((await member.post('/api/chat', { message: 'What does @list do in Perl?' })).status).toBeLessThan(300);
+  });
+
   it('is told the files of an attached folder', async () => {
     const rosterFiles = { 'knowledge/Prices/timber.md': 'Oak is 40 a plank.' };
     const { member, model } = await startApi(undefined, { rosterFiles });

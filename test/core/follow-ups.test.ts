@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { sessions } from '../../src/store/schema/inbox.ts';
 import { runs } from '../../src/store/schema/runs.ts';
-import { calls, gate, inSteps, PLATFORMS, startScene, textOf } from '../support/scene.ts';
+import { startDiscord } from '../stand-ins/discord.ts';
+import { calls, gate, inSteps, PLATFORMS, RHONDA, startScene, textOf } from '../support/scene.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -61,4 +62,34 @@ it('says how to stop a run from outside its thread', async () => {
   await chat.say('#Procurer a gate', { in: 'direct' });
   await chat.say('@stop', { in: 'direct' });
   await expect.poll(privateText).toContain('/crew cancel');
+});
+
+it('hears an answer and @stop in a Discord channel where it may open no thread', async () => {
+  const ask = (question: string) => calls('ask_user', { question });
+  const { chat, model, settled } = await startScene(startDiscord(), inSteps(ask('Oak or pine?'), ask('How wide?')));
+  chat.world.denied.add('createThreads');
+  await chat.say('#Procurer a gate');
+  await settled(1);
+  await chat.say('oak', { mention: true });
+  await expect.poll(() => model.requests.length).toBe(2);
+  await settled(1);
+  await chat.say('@stop');
+  await expect.poll(() => settled(1)).toMatchObject([{ status: 'cancelled' }]);
+});
+
+it('does not claim to have set the model of a Slack direct message, where each thread has its own', async () => {
+  const { chat, privateText } = await startScene('slack');
+  await chat.command('/model claude-sonnet-4-6', { in: 'direct' });
+  await expect.poll(privateText).toContain('belongs to one conversation');
+});
+
+it('hands over only in a step of its own, so that two agents never draw on one limit at once', async () => {
+  const agents = [{ name: 'Front Desk', triggers: ['@desk'], tools: ['fetch_url'] }, RHONDA];
+  const { chat, model, crewcall, settled } = await startScene('slack', undefined, { agents });
+  const handoff = { name: 'handoff', input: { agent: '@rhonda' } };
+  const awaitingApproval = { name: 'fetch_url', input: { url: crewcall.url } };
+  model.script = ({ tools }) =>
+    tools.includes('handoff') ? { calls: [handoff, awaitingApproval] } : { text: 'Here.' };
+  await chat.say('@desk timber?');
+  expect(await settled(1)).toMatchObject([{ status: 'waiting' }]);
 });

@@ -85,6 +85,26 @@ function whoAnswers(call: Call, request: Request, message: IncomingMessage, sess
   return { agent: agent ?? (request.kind === 'chat' ? defaultAgent(call.workspace, message) : undefined) };
 }
 
+/** Chat's own words, which would otherwise go to a model and be paid for. */
+const INSTEAD_OF_CONTROL = {
+  stop: 'Cancel the run instead.',
+  agents: 'List the agents instead.',
+  model: 'Choose the model with the request instead.',
+  new: 'Start a new session instead.',
+  crew: 'Use its page or its operation instead.',
+};
+
+function assertNoControl({ workspace }: Call, message: IncomingMessage, field: string): void {
+  const [word = ''] = message.text.trim().split(/\s/, 1);
+  const called = readCall({ ...message, text: word }, workspace.roster);
+  if (!called || 'agent' in called) return;
+  throw new CrewcallError(
+    'INVALID_INPUT',
+    `${word} works only in chat apps and the terminal. ${INSTEAD_OF_CONTROL[called.type]}`,
+    { field },
+  );
+}
+
 function assertMayPick(agent: Agent | undefined, { kind, model }: Request): void {
   if (kind !== 'chat' || !model || !agent || agent.modelSelector || model === agent.model) return;
   const message = `${agent.name} keeps to its own model in chat. Leave the model out.`;
@@ -110,6 +130,7 @@ async function begin(call: Call, request: Request, chosen: RunOptions): Promise<
   const id = fingerprint(`${actor.id}\n${idempotencyKey ?? call.message.id}`);
   const address = { ...call.message.address, thread: sessionId ? await threadOfOwnSession(call, sessionId) : id };
   const message = { address, id, text, files: request.files, addressed: true };
+  assertNoControl(call, message, request.field);
   const key = rowFor(core, workspace, message, null);
 
   return inTurn(actor.id, async () => {

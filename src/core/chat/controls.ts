@@ -10,7 +10,7 @@ import { cancelIfLive } from '../runs/cancel.ts';
 import { assertOffersModel, defaultModelId, pickedModelId } from '../runs/model-choice.ts';
 import { clip, plural } from '../text.ts';
 import { defaultAgent } from './decide.ts';
-import { conversationOf, newSession } from './sessions.ts';
+import { conversationAt, newSession } from './sessions.ts';
 import type { Handling, Turn } from './turn.ts';
 
 const AGENTS_SHOWN = 15;
@@ -25,7 +25,7 @@ export async function unfinishedIn(core: Core, workspaceId: string, conversation
 
 /** `@stop`. It needs no permission: anyone may stop their own work. */
 export async function stopWork({ core, asker, message, session }: Turn): Promise<Handling> {
-  const runs = await unfinishedIn(core, asker.workspace.id, conversationOf(message));
+  const runs = await unfinishedIn(core, asker.workspace.id, conversationAt(message.address));
   const theirs = runs.filter((run) => run.personId === asker.actor.id);
   const stopped = (await Promise.all(theirs.map((run) => cancelIfLive(core, run)))).filter(Boolean).length;
   const leaves = session?.askerUser === message.address.user;
@@ -51,9 +51,11 @@ export function listAgents({ asker }: Turn): Handling {
   return { card: [{ type: 'heading', text: 'Agents you can call here' }, ...card] };
 }
 
-function assertInConversation({ asker, message }: Turn, command: string): void {
+function assertInConversation({ core, asker, message, session }: Turn, command: string): void {
   assertEligible(asker, 'chat');
-  if (!message.needsThread || message.address.isDirect) return;
+  const { platform, isDirect } = message.address;
+  const staysHere = isDirect ? !core.surfaces.get(platform)?.hasDirectThreads : session !== undefined;
+  if (!message.needsThread || staysHere) return;
   throw new CrewcallError(
     'INVALID_INPUT',
     `${command} belongs to one conversation. In its thread, mention me and write ${command}.`,

@@ -30,7 +30,7 @@ export async function currentSession(
   workspaceId: string,
   message: IncomingMessage,
 ): Promise<SessionRow | undefined> {
-  const [latest] = await sessionsIn(db, workspaceId, conversationOf(message));
+  const [latest] = await sessionsIn(db, workspaceId, conversationAt(message.address));
   const idleFrom = Date.now() - IDLE_MS;
   if (!latest || message.address.thread !== undefined || latest.activeAt >= idleFrom) return latest;
   return (await hasRunAfter(db, latest.id, idleFrom)) ? latest : undefined;

@@ -38,10 +38,7 @@ async function settleIn(turn: Turn): Promise<{ message: IncomingMessage; session
     (await surfaceOf(core, message.address.platform).openThread?.(message, asker.actor.name, turn.isRetry)) ??
     message.address;
   const placed = { ...message, address };
-  return {
-    message: placed,
-    session: await currentSession(core.store.db, asker.workspace.id, { ...placed, needsThread: false }),
-  };
+  return { message: placed, session: await currentSession(core.store.db, asker.workspace.id, placed) };
 }
 
 /** Turns a request into a run, if its asker may have one. */

@@ -37,12 +37,17 @@ export const findAgentsTool = defineTool({
 
 export const handoffTool = defineTool({
   name: 'handoff',
-  description: 'Hands this conversation to an agent who is better placed. They answer next, and your turn ends.',
+  description:
+    'Hands this conversation to an agent who is better placed. They answer next, and your turn ends. Call it alone.',
   input: z.object({ agent: agentReference, note: z.string().max(2000).default('').describe('What they should know') }),
   endsTurn: true,
   run({ agent: reference, note }, { asker, agent, run }) {
     const target = requireColleague(asker, 'chat', reference);
     if (target.id === agent.id) throw new CrewcallError('INVALID_INPUT', 'That is you. Answer yourself.');
+    // Another call could keep this turn waiting, and then spending, while the next agent draws on the same limit.
+    const step = run.entries.at(-1);
+    if (step?.role === 'assistant' && step.toolCalls.length > 1)
+      throw new CrewcallError('INVALID_INPUT', 'Not handed over. Call handoff again, with no other tool beside it.');
     const { row } = run;
     const next = newRun(row, {
       id: derivedId('r', row.id, 'handoff'),
