@@ -42,6 +42,7 @@ it("plays a sample of the voice in an agent's editor", async () => {
   const { admin, elevenLabs } = await startCalls(consoleEnv);
   const page = await openAs(admin);
   await page.goto('/agents/@gordon');
+  await field(page, 'ElevenLabs voice').click();
   await field(page, 'ElevenLabs voice').fill('Sar');
   await page.getByRole('option', { name: 'Sarah' }).click();
   await press(page, 'Play a sample');

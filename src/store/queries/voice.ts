@@ -1,4 +1,5 @@
-import { and, count, desc, eq, gt, isNull, lt, not } from 'drizzle-orm';
+import { and, count, desc, eq, gt, inArray, isNull, lt, not } from 'drizzle-orm';
+import { ledger } from '../schema/runs.ts';
 import { type CallRow, voiceCalls } from '../schema/voice.ts';
 import type { Db, Tx } from '../store.ts';
 import { isGone } from './processes.ts';
@@ -7,10 +8,11 @@ const KEEP_MS = 7 * 86_400_000;
 
 const isOpen = (id: string) => and(eq(voiceCalls.id, id), isNull(voiceCalls.endedAt));
 
-/** Old calls go as new ones come. */
+/** Old calls go as new ones come, with their lines in the ledger. The months' totals stay. */
 export async function insertCall(tx: Tx, row: CallRow): Promise<void> {
-  const isOld = lt(voiceCalls.createdAt, row.createdAt - KEEP_MS);
-  await tx.delete(voiceCalls).where(and(eq(voiceCalls.workspaceId, row.workspaceId), isOld));
+  const isOld = and(eq(voiceCalls.workspaceId, row.workspaceId), lt(voiceCalls.createdAt, row.createdAt - KEEP_MS));
+  await tx.delete(ledger).where(inArray(ledger.rootId, tx.select({ id: voiceCalls.id }).from(voiceCalls).where(isOld)));
+  await tx.delete(voiceCalls).where(isOld);
   await tx.insert(voiceCalls).values(row);
 }
 
