@@ -27,6 +27,7 @@ export const DEFAULT_TIMINGS = {
   deadAfterMs: 4000,
   textUpdateMs: 1000,
   progressUpdateMs: 3000,
+  clockUpdateMs: 30_000,
   /** The first wait before a retry; each further one doubles. */
   retryMs: 1000,
   shutdownMs: 8000,

@@ -14,6 +14,13 @@ it('answers 100 requests at once within Slack’s rate tiers', async () => {
   for (const [index, thread] of threads.entries()) expectOneOutcome(thread, index, 'slack');
 }, 120_000);
 
+it('keeps the time on a progress message moving through a long step', async () => {
+  const never = gate();
+  const { chat } = await startScene('slack', () => never.opened.then(() => ({})), { timings: { clockUpdateMs: 100 } });
+  const thread = await chat.command('/estimate slowly');
+  await expect.poll(() => textOf(thread)).toMatch(/\b([2-9]|\d\d) s · /);
+});
+
 it('posts a result while progress edits are still held by their own limit', async () => {
   const limited = gate();
   let isLimited = false;

@@ -63,12 +63,14 @@ function assertInConversation({ core, asker, message, session }: Turn, command: 
 }
 
 /** `/new` */
-export function startAfresh(turn: Turn): Handling {
+export function startAfresh(turn: Turn, rest: string): Handling {
   assertInConversation(turn, '/new');
   const createdAt = Math.max(Date.now(), (turn.session?.createdAt ?? 0) + 1);
   const session = newSession(turn.asker.workspace.id, turn.message.address, { readsFrom: createdAt, createdAt });
   return {
-    card: textCard('Started afresh. I will not look at what was said before.'),
+    card: textCard(
+      `Started afresh. I will not look at what was said before.${rest && ' Now send your request, without /new.'}`,
+    ),
     save: (tx) => insertSession(tx, session),
   };
 }

@@ -102,7 +102,7 @@ export async function handleMessage(
     case 'agents':
       return listAgents(turn);
     case 'new':
-      return startAfresh(turn);
+      return startAfresh(turn, decision.rest);
     case 'model':
       return chooseModel(turn, decision.rest);
     case 'crew':

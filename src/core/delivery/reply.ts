@@ -26,6 +26,8 @@ export class Reply {
   readonly #pacer: Pacer;
   #updating: Promise<void> | undefined;
   #endPause: (() => void) | undefined;
+  /** Keeps the time on a progress message moving through a long step. */
+  #clock: NodeJS.Timeout | undefined;
   #isStale = false;
   #isSettling = false;
   #hasGivenUp = false;
@@ -47,6 +49,7 @@ export class Reply {
     if (lease.root.endedAt !== null || lease.cancel || !lease.hasTurn) return reply;
     lease.onChange = () => reply.#refresh();
     if (lease.root.kind === 'chat') reply.#showWorking(true);
+    else reply.#clock = setInterval(lease.onChange, lease.core.timings.clockUpdateMs).unref();
     reply.#refresh();
     return reply;
   }
@@ -54,6 +57,7 @@ export class Reply {
   /** Stops the updates, and resolves once none is on its way. */
   async idle(): Promise<void> {
     this.#isSettling = true;
+    clearInterval(this.#clock);
     this.#endPause?.();
     await this.#updating;
   }

@@ -54,6 +54,7 @@ async function complete(job: Job, result: string, change: Change): Promise<Chang
 async function work(job: Job): Promise<Change> {
   const { lease } = job;
   if (lease.cancel) throw new Cancelled();
+  lease.signal.throwIfAborted();
   if (lease.root.message.files?.some(isRecording)) await (await loadVoice()).hearRecordings(job);
   const begun = await begin(job);
   if (!(begun instanceof AgentRun)) return complete(job, begun.result, begun);
