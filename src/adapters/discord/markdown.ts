@@ -1,9 +1,10 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
 import { TASK_MARKS } from '../../core/ports/cards.ts';
+import { lexMarkdown } from '../lex-markdown.ts';
 
 /** A wider table wraps on a phone and its columns fall apart. */
 const MAX_TABLE_WIDTH = 60;
-const MAY_HOLD_MARKUP = /[<>[\]|`~_#&\\]|:\/\/|^\s*([-*=]\s*){3,}$/m;
+const MAY_HOLD_MARKUP = /[<>[\]|`~_#&\\]|:\/\/|^[ \t]*([-*=][ \t]*){3,}$/m;
 const URL_START = /(?<=\bhttps?):(?=\/\/)/gi;
 /** Discord's own tags: mentions, commands, timestamps and emoji. */
 const TAG_START = /<(?=[@#/:]|\w+:)/g;
@@ -127,4 +128,4 @@ function blocks(tokens: Token[]): string {
 
 /** Markdown as Discord draws it: no tables, images or task lists, and no mention or link that acts by itself. */
 export const renderMarkdown = (markdown: string): string =>
-  MAY_HOLD_MARKUP.test(markdown) ? blocks(Lexer.lex(markdown)) : markdown;
+  MAY_HOLD_MARKUP.test(markdown) ? blocks(lexMarkdown(markdown)) : markdown;

@@ -1,5 +1,6 @@
 import { decodeHTMLStrict, escapeText, escapeUTF8 } from 'entities';
 import { Marked } from 'marked';
+import { lexMarkdown } from '../lex-markdown.ts';
 
 export const plainHtml = (text: string): string => escapeText(text).replaceAll('\n', '<br>');
 
@@ -33,4 +34,5 @@ const marked = new Marked({
  * Markdown as the HTML that Teams takes with `textFormat: xml`. Sending Markdown would leave it to Teams' own
  * parser to decide what is a tag or an image; here no tag comes from the text.
  */
-export const renderMarkdown = (markdown: string): string => marked.parse(markdown, { async: false }).trim();
+export const renderMarkdown = (markdown: string): string =>
+  marked.parser(lexMarkdown(markdown, { ...marked.defaults })).trim();

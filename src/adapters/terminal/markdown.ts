@@ -1,5 +1,6 @@
 import stringWidth from 'fast-string-width';
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { lexInline, lexMarkdown } from '../lex-markdown.ts';
 import type { Paint } from './text.ts';
 
 function drawInline(tokens: Token[], paint: Paint): string {
@@ -31,13 +32,13 @@ export function drawMarkdown(markdown: string, paint: Paint, columns: number): s
     if (token.type === 'table') return drawTable(token, paint, columns).trimEnd() + lineEnds;
     if (token.type === 'heading') return paint('bold', drawInline(token.tokens, paint)) + lineEnds;
     const isProse = token.type === 'paragraph' || (token.type === 'list' && !token.raw.includes('```'));
-    return isProse ? drawInline(Lexer.lexInline(token.raw), paint) : token.raw;
+    return isProse ? drawInline(lexInline(token.raw), paint) : token.raw;
   };
-  return (Lexer.lex(markdown) as MarkedToken[]).map(draw).join('');
+  return (lexMarkdown(markdown) as MarkedToken[]).map(draw).join('');
 }
 
 /** Where the last block starts. More text can change how that one looks, but none before it. */
 export function lastBlockStart(markdown: string): number {
-  const last = Lexer.lex(markdown).findLast((token) => token.type !== 'space');
+  const last = lexMarkdown(markdown).findLast((token) => token.type !== 'space');
   return last ? markdown.lastIndexOf('\n', markdown.lastIndexOf(last.raw.trim())) + 1 : 0;
 }
