@@ -87,9 +87,13 @@ async function readFolder(
     }
   }
 
-  for (const [within, bytes] of files) {
-    for (const problem of await take(within, bytes)) problems.push({ ...problem, file: `${path}/${within}` });
-  }
+  // All at once, to keep every parsing thread busy. They finish in any order.
+  await Promise.all(
+    [...files].map(async ([within, bytes]) => {
+      for (const problem of await take(within, bytes)) problems.push({ ...problem, file: `${path}/${within}` });
+    }),
+  );
+  documents.sort((a, b) => (a.name < b.name ? -1 : 1));
   return { ...edit, name };
 }
 

@@ -1,4 +1,5 @@
-import { and, desc, eq, gte, inArray, max, sql } from 'drizzle-orm';
+import { and, desc, eq, getTableColumns, gte, inArray, max, sql } from 'drizzle-orm';
+import type { PgTable } from 'drizzle-orm/pg-core';
 import {
   knowledgeDocuments as documents,
   knowledgeFolders as folders,
@@ -68,11 +69,24 @@ export const bytesOfDocument = async (db: Db, documentId: string): Promise<Uint8
 
 export const saveDocument = upsertInto(documents, [id]);
 
+/** Building a statement this long takes as much time as running it, so it is built once. */
+const insertFullBatch = prepared((tx: Tx) => {
+  const fields = Object.keys(getTableColumns(passages));
+  const rowAt = (index: number) =>
+    Object.fromEntries(fields.map((field) => [field, sql.placeholder(`${field}${index}`)]));
+  return tx.insert<PgTable>(passages).values(Array.from({ length: ROWS_PER_STATEMENT }, (_, index) => rowAt(index)));
+});
+
+const numberedFields = (row: PassageRow, index: number): [string, unknown][] =>
+  Object.entries(row).map(([field, value]) => [`${field}${index}`, value]);
+
 export async function insertPassages(tx: Tx, rows: Omit<PassageRow, 'serial'>[]): Promise<void> {
   const [last] = await tx.select({ serial: max(passages.serial) }).from(passages);
   let serial = last?.serial ?? 0;
-  for (const batch of batchesOf(rows))
-    await tx.insert(passages).values(batch.map((row) => ({ ...row, serial: ++serial })));
+  for (const batch of batchesOf(rows.map((row) => ({ ...row, serial: ++serial })))) {
+    if (batch.length < ROWS_PER_STATEMENT) await tx.insert(passages).values(batch);
+    else await insertFullBatch(tx, Object.fromEntries(batch.flatMap(numberedFields)));
+  }
 }
 
 export async function eraseDocuments(tx: Tx, ids: string[]): Promise<void> {

@@ -25,7 +25,7 @@ async function read(source: Source): Promise<Document> {
     case 'word':
       return { kind: 'word', text: await readWord(source) };
     case 'excel':
-      return { kind: 'excel', sheets: (await import('./excel.ts')).readWorkbook(source.content) };
+      return { kind: 'excel', sheets: await (await import('./excel.ts')).readWorkbook(source.content) };
     default:
       return source;
   }

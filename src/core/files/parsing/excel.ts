@@ -1,11 +1,8 @@
 import { type CellObject, read, SSF, set_cptable, utils, type WorkSheet } from '@e965/xlsx';
-import * as codePages from '@e965/xlsx/dist/cpexcel.full.mjs';
 import { messageOf } from '../../errors.ts';
 import { hasPassword } from '../kinds.ts';
 import { CURRENCY } from '../tables/numbers.ts';
 import type { Cell, Sheet } from '../tables/sheet.ts';
-
-set_cptable(codePages);
 
 /** Excel keeps this many; what follows is binary noise, such as the end of 0.30000000000000004. */
 const SIGNIFICANT_DIGITS = 15;
@@ -83,8 +80,11 @@ function spellOutCurrencies(rows: Cell[][], cells: (CellObject | undefined)[][])
   }
 }
 
-export function readWorkbook(content: Buffer | string): Sheet[] {
+export async function readWorkbook(content: Buffer | string): Promise<Sheet[]> {
   const type = typeof content === 'string' ? 'string' : 'buffer';
+  // Code pages are slow to load, and the zipped formats are all Unicode.
+  const isZip = typeof content !== 'string' && content.toString('latin1', 0, 2) === 'PK';
+  if (!isZip) set_cptable(await import('@e965/xlsx/dist/cpexcel.full.mjs'));
   // `raw` keeps the library from guessing at numbers and dates in a web page's table.
   const wanted = { raw: true, dense: true, cellNF: true, sheetStubs: true, cellText: false, cellHTML: false };
   let book: ReturnType<typeof read>;
