@@ -50,5 +50,3 @@ export async function startServer(args: string[], env: Record<string, string>, i
     },
   };
 }
-
-export type Server = Awaited<ReturnType<typeof startServer>>;

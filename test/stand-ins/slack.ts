@@ -262,5 +262,3 @@ export async function startSlack(options: SlackOptions = {}) {
       }),
   });
 }
-
-export type Slack = Awaited<ReturnType<typeof startSlack>>;

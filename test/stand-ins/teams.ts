@@ -247,5 +247,3 @@ export async function startTeams(options: TeamsOptions = {}) {
       ),
   });
 }
-
-export type Teams = Awaited<ReturnType<typeof startTeams>>;
