@@ -17,7 +17,10 @@ describe.each(PLATFORMS)('chat on %s', (platform) => {
 
   it('gives a mention or a direct message with no trigger to the head agent, without routing', async () => {
     const { chat, model, settled } = await startScene(platform);
-    const threads = [await chat.say('who buys timber?', { mention: true }), await chat.say('and nails?', { in: 'direct' })];
+    const threads = [
+      await chat.say('who buys timber?', { mention: true }),
+      await chat.say('and nails?', { in: 'direct' }),
+    ];
     await settled(2);
     for (const thread of threads) expect(textOf(thread)).toContain('Certainly.');
     expect(model.requests.map(({ system }) => system.includes('Rhonda Procurement (@rhonda'))).toEqual([true, true]);
@@ -87,7 +90,9 @@ describe.each(PLATFORMS)('chat on %s', (platform) => {
     const thread = await chat.say('@rhonda who is cheapest?');
     const [run] = await settled(1);
     expect(run.result).toBe('Acme has the best price.');
-    expect(thread.messages()).toMatchObject([{ text: expect.stringContaining('Acme has the best price.'), isOpen: false }]);
+    expect(thread.messages()).toMatchObject([
+      { text: expect.stringContaining('Acme has the best price.'), isOpen: false },
+    ]);
     expect(textOf(thread)).not.toMatch(/cheapest|busy/);
   });
 
@@ -126,7 +131,8 @@ describe.each(PLATFORMS)('chat on %s', (platform) => {
 
   it('hands a thread over, and offers a run that starts on the asker’s click alone', async () => {
     const { chat, settled, privateText } = await startScene(platform, (asked) => {
-      if (asked.system.includes('You are Crewcall')) return calls('handoff', { agent: '@rhonda', note: 'About timber.' });
+      if (asked.system.includes('You are Crewcall'))
+        return calls('handoff', { agent: '@rhonda', note: 'About timber.' });
       if (!asked.tools.includes('start_run')) return { text: 'Three quotes are in.' };
       return inSteps(calls('start_run', { request: 'Collect three quotes' }), { text: 'That takes a while.' })(asked);
     });
@@ -156,12 +162,15 @@ describe.each(PLATFORMS)('chat on %s', (platform) => {
     expect(run.unknownMicros).toBeGreaterThan(0);
   });
 
-  it.each(['rate_limited', 'server_error', 'lost'] as const)('answers once when the first send is %s', async (fault) => {
-    const { chat, settled } = await startScene(platform);
-    const faults = [fault];
-    chat.fault = () => faults.shift();
-    const thread = await chat.say('@rhonda are you there?');
-    await settled(1);
-    expect(thread.messages().filter(({ text }) => text.includes('Certainly.'))).toMatchObject([{ isOpen: false }]);
-  });
+  it.each(['rate_limited', 'server_error', 'lost'] as const)(
+    'answers once when the first send is %s',
+    async (fault) => {
+      const { chat, settled } = await startScene(platform);
+      const faults = [fault];
+      chat.fault = () => faults.shift();
+      const thread = await chat.say('@rhonda are you there?');
+      await settled(1);
+      expect(thread.messages().filter(({ text }) => text.includes('Certainly.'))).toMatchObject([{ isOpen: false }]);
+    },
+  );
 });

@@ -9,7 +9,11 @@ describe.each(PLATFORMS)('background runs on %s', (platform) => {
     const pricing = gate();
     const { chat, settled } = await startScene(platform, async ({ step, last }) => {
       if (step === 1) await pricing.opened;
-      const steps = [plan('done', 'in_progress'), calls('calculate', { expression: '14 * 85.10' }), plan('done', 'done')];
+      const steps = [
+        plan('done', 'in_progress'),
+        calls('calculate', { expression: '14 * 85.10' }),
+        plan('done', 'done'),
+      ];
       return steps[step] ?? { text: `The total is ready. ${last}` };
     });
     const thread = await chat.command('/estimate kitchen renovation, 14 m²');
@@ -45,13 +49,18 @@ describe.each(PLATFORMS)('background runs on %s', (platform) => {
     }));
     const thread = await chat.command('/crew run --budget 3 buy some nails');
     expect(await settled(1)).toMatchObject([{ agentName: RHONDA.name, limitMicros: 3_000_000 }]);
-    expect(model.requests.map((request) => request.model)).toEqual([expect.stringContaining('haiku'), 'claude-sonnet-4-6']);
+    expect(model.requests.map((request) => request.model)).toEqual([
+      expect.stringContaining('haiku'),
+      'claude-sonnet-4-6',
+    ]);
     expect(textOf(thread)).toContain('Ordered.');
   });
 
   it('lets the asker cancel with the button, and nobody else but an admin', async () => {
     const never = gate();
-    const { chat, settled, privateText } = await startScene(platform, () => never.opened.then(() => ({ text: 'Late.' })));
+    const { chat, settled, privateText } = await startScene(platform, () =>
+      never.opened.then(() => ({ text: 'Late.' })),
+    );
     const thread = await chat.command('/estimate a shed');
     await expect.poll(() => textOf(thread)).toContain('Working');
     await chat.click('Bob', thread.messages()[0], 'Cancel');
@@ -79,7 +88,9 @@ describe.each(PLATFORMS)('background runs on %s', (platform) => {
     const working = gate();
     const { chat, settled } = await startScene(platform, async (asked) => {
       if (asked.system.includes('You are Rhonda')) return working.opened.then(() => ({ text: '12 each' }));
-      return asked.step === 0 ? calls('delegate_task', { agent: 'rhonda', task: 'Price hinges' }) : { text: `Hinges: ${asked.last}` };
+      return asked.step === 0
+        ? calls('delegate_task', { agent: 'rhonda', task: 'Price hinges' })
+        : { text: `Hinges: ${asked.last}` };
     });
     const thread = await chat.command('/estimate a gate');
     await expect.poll(() => textOf(thread)).toContain('Rhonda Procurement: Price hinges');

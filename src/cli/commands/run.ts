@@ -59,6 +59,12 @@ async function run(words: string[], options: Options): Promise<void> {
   if (!last) throw new CrewcallError('QUEUE_ERROR', 'The run was not started.');
   if (last.status !== 'completed') process.exitCode ??= 1;
   if (options.json) return printJson(runAsJson(last));
+  if (last.status !== 'completed' && last.pinnedTo === null) {
+    throw new CrewcallError(
+      'INTERNAL',
+      'This process stalled for so long that another cancelled its run. Run it again.',
+    );
+  }
   const screen = await openScreen(process.stdout);
   for (const { result, setup } of runs) {
     if (result !== null) screen.print(setup?.output ? inert(result) : screen.markdown(inert(result)));

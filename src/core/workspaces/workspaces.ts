@@ -70,11 +70,12 @@ export class Workspaces {
     await this.change(DEFAULT_WORKSPACE, (tx) => linkInstallation(tx, DEFAULT_WORKSPACE, platform, installation));
   }
 
-  /** Announces changes that other processes have made. */
+  /** Announces changes that other processes have made, and reloads ahead of the next message. */
   async poll(): Promise<void> {
     for (const { id, version } of await allVersions(this.#dependencies.store.db)) {
       if (version > (this.#polled.get(id) ?? version)) this.#dependencies.signals.emit('workspaceChanged', id);
       this.#polled.set(id, version);
+      if (this.#cache.has(id)) await this.#at(id, version);
     }
   }
 
