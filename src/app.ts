@@ -127,7 +127,7 @@ export async function openApp(config: Config, options: AppOptions = {}): Promise
     async close() {
       const drained = Promise.all([dispatcher.drain(), worker.drain()]);
       await Promise.race([drained, sleep(core.timings.shutdownMs, undefined, { ref: false })]);
-      worker.interruptAll();
+      await Promise.race([worker.interruptAll(), sleep(core.timings.lastSendMs, undefined, { ref: false })]);
       await core.queue.close();
       await core.outside.close();
       await Promise.all([sweeper.stop(), telemetry.close()]);

@@ -31,6 +31,8 @@ export const DEFAULT_TIMINGS = {
   /** The first wait before a retry; each further one doubles. */
   retryMs: 1000,
   shutdownMs: 8000,
+  /** How much longer a stopping process waits for sends that are on their way. */
+  lastSendMs: 1000,
   /** How long a question or an approval stays open. */
   patienceMs: 24 * 3_600_000,
 };

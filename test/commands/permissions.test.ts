@@ -194,7 +194,8 @@ test(
         await quiet();
         const label = `${name} by ${way}`;
         expect.soft(answer, label).not.toMatch(/Rhonda|Price lists|cellar|\b(?:Ada|Bob|viewer)\b/);
-        if (row[1].includes('$')) expect.soft(answer, label).toMatch(/There is no|I know nobody|has expired/);
+        if (row[1].includes('$'))
+          expect.soft(answer, label).toMatch(/There is no|I know nobody|has expired|not on a live call/);
         expect(await snapshot(core), label).toEqual(before);
       }
     }

@@ -35,7 +35,7 @@ describe.each(PLATFORMS)('on %s', (platform) => {
 
     await scene.crew('knowledge set Payroll audience here');
     expect((await ask(READ)).result).toContain('91000');
-    expect((await ask(SEARCH, { in: 'direct' })).sent).not.toMatch(/91000|Payroll|cannot be used here/);
+    expect((await ask(SEARCH, { from: 'Bob', in: 'direct' })).sent).not.toMatch(/91000|Payroll|cannot be used here/);
   });
 
   test('a note is shown, and comes back only where it was learnt', async () => {

@@ -19,6 +19,7 @@ export const QUICK: Partial<Timings> = {
   progressUpdateMs: 20,
   retryMs: 10,
   shutdownMs: 0,
+  lastSendMs: 10_000,
 };
 
 /** A folder that is removed when the test ends. */

@@ -159,7 +159,7 @@ export class Posts {
       throw new SurfaceError('rate_limited', 'The rate limit has not passed yet.', { retryAfterMs });
     this.sends++;
     try {
-      return await call();
+      return await this.#lease.send(call);
     } catch (error) {
       if (error instanceof SurfaceError && error.retryAfterMs)
         this.#limitedUntil.set(method, Date.now() + error.retryAfterMs);

@@ -55,6 +55,7 @@ export class Lease {
   #interruption: Interrupted | undefined;
   #view: RunView;
   #unfolded = '';
+  #sending: Promise<unknown> | undefined;
   #position: number;
 
   private constructor(core: Core, root: RunRow, hasTurn: boolean, log: RunEvent[][]) {
@@ -118,6 +119,20 @@ export class Lease {
     this.#interruption ??= new Interrupted(reason, { cause });
     this.stopWork(this.#interruption);
     return this.#interruption;
+  }
+
+  /** Makes a call that changes what is posted, unless the run has been let go. */
+  send<Result>(call: () => Promise<Result>): Promise<Result> {
+    if (this.#interruption) return Promise.reject(this.#interruption);
+    const sending = call();
+    this.#sending = sending;
+    return sending;
+  }
+
+  /** Resolves once no send is on its way, so that the next worker sees all that this one posted. */
+  async letGo(reason: string): Promise<void> {
+    this.interrupt(reason);
+    await this.#sending?.catch(() => {});
   }
 
   /** Whether the process may have been frozen, and the run taken over, while an answer was on its way. */

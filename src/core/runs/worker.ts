@@ -64,8 +64,8 @@ export class Worker {
     await Promise.all(this.#working.values());
   }
 
-  interruptAll(): void {
-    for (const lease of this.#leases.values()) lease.interrupt('The process is shutting down.');
+  async interruptAll(): Promise<void> {
+    await Promise.all([...this.#leases.values()].map((lease) => lease.letGo('The process is shutting down.')));
   }
 
   #mayWork({ platform, pinnedTo }: DueRun): boolean {
