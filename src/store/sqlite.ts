@@ -2,7 +2,9 @@ import Database from 'better-sqlite3';
 import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
 import { LRUCache } from 'lru-cache';
 import { migrationsAfter } from './migrations.ts';
-import type { Store, Tx } from './store.ts';
+import type { Store, Tx, WriteOptions } from './store.ts';
+
+const HOLD_MS = 30;
 
 interface PendingWrite {
   work(tx: Tx): Promise<unknown>;
@@ -68,6 +70,7 @@ class SqliteStore implements Store {
   readonly #control: Record<'begin' | 'commit' | 'mark' | 'keep' | 'undo', Database.Statement>;
   #pending: PendingWrite[] = [];
   #draining: Promise<void> | undefined;
+  #holding: NodeJS.Timeout | undefined;
 
   constructor(path: string) {
     const writer = new Database(path);
@@ -93,22 +96,30 @@ class SqliteStore implements Store {
     this.db = drizzle((sql, params) => (writer.inTransaction ? onReader : onWriter)(sql, params));
   }
 
-  write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+  write<Result>(work: (tx: Tx) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#pending.push({ work, resolve, reject });
-      this.#draining ??= this.#drain();
+      if (options?.mayWait && !this.#draining) this.#holding ??= setTimeout(() => void this.#flush(), HOLD_MS);
+      else void this.#flush();
     });
   }
 
   async close(): Promise<void> {
-    await this.#draining;
+    await this.#flush();
     this.#reader.close();
     this.#writer.close();
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#pending.length > 0) this.#draining ??= this.#drain();
+    return this.#draining;
   }
 
   async #drain(): Promise<void> {
     while (this.#pending.length > 0) {
       await new Promise(setImmediate);
+      clearTimeout(this.#holding);
+      this.#holding = undefined;
       await this.#commit(this.#pending.splice(0));
     }
     this.#draining = undefined;

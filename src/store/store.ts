@@ -7,15 +7,17 @@ export type Tx = Pick<PgRemoteDatabase, 'select' | 'insert' | 'update' | 'delete
 
 export type Dialect = 'sqlite' | 'postgres';
 
-/** What Postgres needs to be told, since its writes run side by side. SQLite's take turns anyway. */
 export interface WriteOptions {
   /**
    * Writes with the same lock take turns across all processes, and in the order they were made within one. Name one
-   * when a write depends on what it reads, unless it first updates a row that all its rivals update too.
+   * when a write depends on what it reads, unless it first updates a row that all its rivals update too. Only Postgres
+   * needs it: SQLite's writes take turns anyway.
    */
   lock?: string;
   /** Does not wait in line for a connection. */
   isUrgent?: boolean;
+  /** Nobody is waiting to see it, so it may be held a moment to share another write's commit. */
+  mayWait?: boolean;
 }
 
 export interface Store {

@@ -9,6 +9,49 @@ export function eventReader(onData: (data: string) => void): (chunk: Buffer) => 
   return (chunk) => parser.feed(decoder.write(chunk));
 }
 
-/** Calls `onData` straight from the socket's callback: no promise or stream is made for an event. */
-export const readEvents = (response: Response, onData: (data: string) => void): Promise<void> =>
-  readChunks(response, eventReader(onData));
+const BATCH_MS = 100;
+const waiting = new Set<() => void>();
+
+/** One timer serves every stream. */
+function soon(parse: () => void): void {
+  if (waiting.size === 0) {
+    setTimeout(() => {
+      for (const due of waiting) due();
+      waiting.clear();
+    }, BATCH_MS);
+  }
+  waiting.add(parse);
+}
+
+/**
+ * Calls `onData` for each event, with no promise or stream made for it. While `mayWait`, events are parsed ten times a
+ * second rather than one by one, which takes far less CPU. The end of the stream is never held up.
+ */
+export async function readEvents(
+  response: Response,
+  onData: (data: string) => void,
+  mayWait: () => boolean,
+): Promise<void> {
+  const feed = eventReader(onData);
+  const unparsed: Buffer[] = [];
+  let failure: { error: unknown } | undefined;
+  function parse(): void {
+    try {
+      if (unparsed.length > 0) feed(Buffer.concat(unparsed.splice(0)));
+    } catch (error) {
+      failure ??= { error };
+    }
+  }
+  try {
+    await readChunks(response, (chunk) => {
+      unparsed.push(chunk);
+      if (mayWait()) soon(parse);
+      else parse();
+      if (failure) throw failure.error;
+    });
+    parse();
+  } finally {
+    unparsed.length = 0;
+  }
+  if (failure) throw failure.error;
+}

@@ -71,7 +71,14 @@ export async function openAs(person: { signInLink(): Promise<string> }, options:
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(String(error)));
   page.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
-  page.on('request', (request) => request.url().startsWith(baseURL) || faults.push(`Asked for ${request.url()}`));
+  page.on(
+    'request',
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, '')
+        .startsWith(baseURL) || faults.push(`Asked for ${request.url()}`),
+  );
   onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);

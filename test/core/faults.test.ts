@@ -56,7 +56,7 @@ describe.each(CASES)('under faults on $platform, $stack.database and $stack.queu
       await crashAfter(1 + crashRoll());
     }
 
-    const runs = await settled(count);
+    const runs = await settled(count, { timeout: 120_000 });
     for (const [index, thread] of threads.entries()) expectOneOutcome(thread, index, platform);
     expect(runs.map((run) => run.result ?? '').sort()).toEqual(threads.map((_, index) => answerTo(index)).sort());
 

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { posts } from '../../src/store/schema/runs.ts';
 import { closing, environmentFor } from '../support/crewcall.ts';
 import { spawnServer } from '../support/process.ts';
 import { gate, PLATFORMS, startScene, textOf, textsOf } from '../support/scene.ts';
@@ -15,6 +16,10 @@ it.for(PLATFORMS)(
     const { chat, model, crewcall, settled, privateText } = await startScene(platform, script, { env });
     const early = await chat.say('@rhonda how is it going');
     await expect.poll(() => textOf(early)).toContain('So far');
+    // A commit that the outage cuts in two has an unknown outcome, which is the case of a crash.
+    await expect
+      .poll(() => crewcall.core.store.db.select().from(posts))
+      .toMatchObject([{ messageId: expect.any(String) }]);
 
     await postgres.stop();
     rest.open();

@@ -58,13 +58,13 @@ export async function startScene<Chat extends ChatPlatform = ChatPlatform>(
       .map((message) => message.text)
       .join('\n');
   /** Waits until there are `count` runs, and all has been handled and delivered. Returns the runs. */
-  async function settled(count: number) {
+  async function settled(count: number, patience?: { timeout: number }) {
     const state = async () => {
       const open = (await crewcall.core.store.db.select().from(inbox)).filter((row) => row.owner !== null);
       const runs = await crewcall.runs();
       return { runs: runs.length, busy: open.length + runs.filter((run) => run.wakes > 0).length };
     };
-    await expect.poll(state).toEqual({ runs: count, busy: 0 });
+    await expect.poll(state, patience).toEqual({ runs: count, busy: 0 });
     return crewcall.runs();
   }
   /** Runs `/crew …` as the admin, and returns the private answer. */

@@ -1,10 +1,11 @@
 import { LogLevel, type Logger as SlackLogger, WebClient, type WebClientOptions } from '@slack/web-api';
 import type { Logger } from 'pino';
-import { leanFetch } from '../../transport/lean-fetch.ts';
+import { createLeanFetch } from '../../transport/lean-fetch.ts';
 import { SlackRefusal, toSurfaceError } from './errors.ts';
 import type { SlackSettings } from './settings.ts';
 
-const TIMEOUT_MS = 15_000;
+/** Times out by itself, which is cheaper than the SDK's timer and signal for each call. */
+const slackFetch = createLeanFetch(15_000);
 
 /** The bot, and the one team that it serves. */
 export interface Identity {
@@ -39,9 +40,8 @@ export const sdkLogger = (log: Logger): SlackLogger => ({
 /** By default the SDK repeats a failed write, which can post twice, and one 429 holds up every method. */
 export const clientOptions = (settings: SlackSettings, log: Logger): WebClientOptions => ({
   slackApiUrl: settings.apiUrl,
-  fetch: leanFetch,
+  fetch: slackFetch,
   logger: sdkLogger(log),
-  timeout: TIMEOUT_MS,
   retryConfig: { retries: 0 },
   rejectRateLimitedCalls: true,
   maxRequestConcurrency: 1000,
@@ -76,11 +76,10 @@ export function createApi(settings: SlackSettings, log: Logger): Api {
     call,
     respond: (responseUrl, message) =>
       call('a private answer', async () => {
-        const response = await leanFetch(responseUrl, {
+        const response = await slackFetch(responseUrl, {
           method: 'POST',
           headers: { 'content-type': 'application/json' },
           body: JSON.stringify(message),
-          signal: AbortSignal.timeout(TIMEOUT_MS),
         });
         const code =
           (await response.text()).match(/invalid_blocks|expired_url|used_url/)?.[0] ?? `HTTP ${response.status}`;

@@ -239,7 +239,8 @@ export class Posts {
 
   async #save(post: Post, changes: Partial<Post>): Promise<void> {
     const row = { ...Object.assign(post, changes) };
-    await this.#lease.write((tx) => savePost(tx, row));
+    // An intent stands before its send; the record of what has been sent holds nothing up.
+    await this.#lease.write((tx) => savePost(tx, row), { mayWait: row.messageId !== null });
   }
 
   async #forget(post: Post): Promise<void> {

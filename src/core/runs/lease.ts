@@ -51,7 +51,6 @@ export class Lease {
 
   readonly #work = new AbortController();
   readonly #claimedAt = Date.now();
-  readonly #turns: WriteOptions;
   #interruption: Interrupted | undefined;
   #view: RunView;
   #unfolded = '';
@@ -63,7 +62,6 @@ export class Lease {
     this.root = root;
     this.hasTurn = hasTurn;
     this.cancel = root.cancel;
-    this.#turns = turnsOf(root);
     this.#view = log.flat().reduce(applyEvent, initialView(root));
     this.#position = log.length;
   }
@@ -158,7 +156,7 @@ export class Lease {
   }
 
   /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
-  async write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+  async write<Result>(work: (tx: Tx) => Promise<Result>, { mayWait }: WriteOptions = {}): Promise<Result> {
     const askedAt = Date.now();
     let hasBegun = false;
     const fenced = async (tx: Tx): Promise<Result> => {
@@ -171,7 +169,7 @@ export class Lease {
     };
     for (;;) {
       try {
-        const result = await this.core.store.write(fenced, this.#turns);
+        const result = await this.core.store.write(fenced, { ...turnsOf(this.root), mayWait });
         if (this.isStale(askedAt)) await this.#check();
         return result;
       } catch (error) {
@@ -197,13 +195,16 @@ export class Lease {
   /** Gives the run up, and passes the turn to the next in its session. */
   async release(): Promise<void> {
     const { core, root } = this;
-    const due = await this.write(async (tx) => {
-      const ids = (await releaseRun(tx, root)) ? [root.id] : [];
-      const next = await firstInLine(tx, root);
-      if (next?.status !== 'queued' || next.id === root.id) return ids;
-      await markDue(tx, next.id);
-      return [...ids, next.id];
-    });
+    const due = await this.write(
+      async (tx) => {
+        const ids = (await releaseRun(tx, root)) ? [root.id] : [];
+        const next = await firstInLine(tx, root);
+        if (next?.status !== 'queued' || next.id === root.id) return ids;
+        await markDue(tx, next.id);
+        return [...ids, next.id];
+      },
+      { mayWait: true },
+    );
     for (const id of due) core.queue.wake(root.kind, id);
   }
 

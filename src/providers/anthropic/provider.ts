@@ -38,8 +38,11 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
         sight: sightOf(id, info, abilities.contextTokens),
         webSearch: { feeMicros: SEARCH_FEE_MICROS, maxTokensPerRead: abilities.contextTokens },
         call: (request, caller) =>
-          streamReply(ANTHROPIC, caller.signal, new MessageReader(id, (text) => caller.onText(text)), (options) =>
-            client.messages.create(buildRequest(id, abilities, request), options),
+          streamReply(
+            ANTHROPIC,
+            caller,
+            (onText) => new MessageReader(id, onText),
+            (options) => client.messages.create(buildRequest(id, abilities, request), options),
           ),
       };
     },

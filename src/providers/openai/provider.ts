@@ -68,16 +68,20 @@ export function connect({ apiKey, baseUrl }: Connection): Provider {
         sight: sightOf(id),
         webSearch: isOpenAiModel(id) ? WEB_SEARCH : undefined,
         call(request, caller) {
-          const { signal } = caller;
-          const onText = (text: string): void => caller.onText(text);
           if (isOpenAiModel(id)) {
-            return streamReply(OPENAI, signal, responsesReader(id, onText), (options) =>
-              client.responses.create(responsesRequest(id, request), options),
+            return streamReply(
+              OPENAI,
+              caller,
+              (onText) => responsesReader(id, onText),
+              (options) => client.responses.create(responsesRequest(id, request), options),
             );
           }
           const body = chatRequest(id, request);
-          return streamReply(LOCAL, signal, chatReader(body, onText), (options) =>
-            client.chat.completions.create(body, options),
+          return streamReply(
+            LOCAL,
+            caller,
+            (onText) => chatReader(body, onText),
+            (options) => client.chat.completions.create(body, options),
           );
         },
       };
