@@ -73,11 +73,11 @@ describe('sessions', () => {
     const thread = await chat.say('#Procurer a gate');
     await expect.poll(() => model.requests.length).toBe(1);
     const steering = await chat.say('include hinges', { in: thread });
-    await expect.poll(steering.hasReaction).toBe(true);
+    await expect.poll(() => steering.hasReaction()).toBe(true);
     first.open();
     await expect.poll(() => model.requests[1]?.text).toContain('include hinges');
     const late = await chat.say('and paint', { in: thread });
-    await expect.poll(late.hasReaction).toBe(true);
+    await expect.poll(() => late.hasReaction()).toBe(true);
     last.open();
     expect(await settled(2)).toMatchObject([{ result: 'With hinges.' }, { kind: 'background', result: 'With paint.' }]);
     expect(model.requests[2].text).toMatch(/a gate.*With hinges\./s);

@@ -54,7 +54,7 @@ describe('stop reasons and failures', () => {
     const chat = await closing(startSlack());
     const crewcall = await startCrewcall({ platforms: [chat] });
     await chat.say('what is new?', { mention: true });
-    await expect.poll(crewcall.runs).toMatchObject([{ error: { code: 'API_KEY_REQUIRED' } }]);
+    await expect.poll(() => crewcall.runs()).toMatchObject([{ error: { code: 'API_KEY_REQUIRED' } }]);
   });
 
   it('stops at the step limit and the time limit', async () => {

@@ -10,7 +10,12 @@ const rosterOf = (agents: Record<string, string[]>) =>
   new Roster(
     Object.entries(agents).map(([name, triggers]) => ({
       ...agentDefinitionSchema.parse({ name, triggers }),
-      ...{ id: name, isSystem: false, version: 1, updatedAt: 1, updatedBy: 'Ada', updatedByAi: false },
+      id: name,
+      isSystem: false,
+      version: 1,
+      updatedAt: 1,
+      updatedBy: 'Ada',
+      updatedByAi: false,
     })),
   );
 
@@ -79,7 +84,7 @@ describe('matching', () => {
   });
 
   it('finds any trigger as a whole token in any case, and never inside a word, code or a link', () => {
-    const word = fc.string({ unit: fc.constantFrom(...'abzéžя采_19'), minLength: 4, maxLength: 12 });
+    const word = fc.string({ unit: fc.constantFrom(...Array.from('abzéžя采_19')), minLength: 4, maxLength: 12 });
     const filler = fc
       .array(fc.constantFrom('the', 'doors,', '(40)', 'a/b', 'x@y.z', '\n', '5%'))
       .map((words) => words.join(' '));
@@ -110,7 +115,7 @@ describe('matching', () => {
   });
 
   it('gives tokens that stand where it says, for any text', () => {
-    const text = fc.string({ unit: fc.constantFrom(...'@/#`[]()<>\n .:a采😀-'), maxLength: 60 });
+    const text = fc.string({ unit: fc.constantFrom(...Array.from('@/#`[]()<>\n .:a采😀-')), maxLength: 60 });
     fc.assert(
       fc.property(text, (input) => triggerTokens(input).every((token) => input.startsWith(token.text, token.index))),
       { seed: 2, numRuns: 2000 },

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, isNull, lt, max, or, sql } from 'drizzle-orm';
+import { and, desc, eq, gte, isNull, lt, max, or } from 'drizzle-orm';
 import { type InboxRow, inbox, offers } from '../schema/inbox.ts';
 import { type Db, prepared, type Tx } from '../store.ts';
 import { placeholdersOf, preparedUpdate } from './prepared-writes.ts';
