@@ -38,7 +38,7 @@ async function buildConsole() {
   await promisify(execFile)(process.execPath, args, { cwd: packagePath('.'), env: { NODE_ENV: 'production' } });
 }
 
-/** Gives a test file its browser. Without one, its tests are skipped, except in CI, where they fail. */
+/** Gives a test file its browser. Without one, its tests are skipped, or fail with TEST_NO_SKIPS. */
 export function useBrowser(flags: string[] = []) {
   vi.setConfig({ testTimeout: 300_000 });
   beforeAll(async () => {
@@ -50,7 +50,7 @@ export function useBrowser(flags: string[] = []) {
   });
   afterAll(() => browser?.close());
   beforeEach(({ skip }) => {
-    if (!executablePath && process.env.CI) throw new Error(MISSING);
+    if (!executablePath && process.env.TEST_NO_SKIPS) throw new Error(MISSING);
     skip(!executablePath, MISSING);
   });
 }

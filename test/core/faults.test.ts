@@ -25,7 +25,7 @@ describe.each(CASES)('under faults on $platform, $stack.database and $stack.queu
     needs(context, stack);
     const [modelRoll, chatRoll, crashRoll] = [dice(5), dice(6), dice(7)];
     const env = { CREWCALL_MAX_REQUESTS_PER_MINUTE: '1000' };
-    const { chat, model, crewcall, settled } = await startScene(
+    const { chat, model, crewcall, crew, settled } = await startScene(
       platform,
       (asked) => {
         const roll = modelRoll();
@@ -35,6 +35,9 @@ describe.each(CASES)('under faults on $platform, $stack.database and $stack.queu
       },
       { env, stack },
     );
+    // Each call that is cut off counts at its worst case, and these are cut off by the thousand.
+    await crew('budget monthly 100000');
+    await crew('settings set --chat-limit 1000 --run-limit 1000');
     chat.fault = () => {
       const roll = chatRoll();
       return roll < 1 ? 'rate_limited' : roll < 6 ? 'server_error' : roll < 12 ? 'lost' : undefined;

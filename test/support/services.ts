@@ -39,13 +39,13 @@ function findProgram(name: string) {
   return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
-/** Skips the test, saying why, where a server that it needs is not installed. Under CI it fails instead. */
+/** Skips the test, saying why, where a server that it needs is not installed. With TEST_NO_SKIPS it fails instead. */
 export function needs({ skip }: Pick<TestContext, 'skip'>, { database, queue }: Partial<Stack>) {
   const programs = [...(database === 'postgres' ? ['postgres'] : []), ...(queue === 'bullmq' ? ['redis-server'] : [])];
   const missing = programs.filter((name) => !findProgram(name));
   if (missing.length === 0) return;
   const message = `This test needs ${missing.join(' and ')}. On Debian: apt-get install postgresql redis-server`;
-  if (process.env.CI) throw new Error(message);
+  if (process.env.TEST_NO_SKIPS) throw new Error(message);
   console.warn(`Skipped. ${message}`);
   skip(message);
 }

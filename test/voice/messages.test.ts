@@ -22,9 +22,6 @@ describe.each(PLATFORMS)('a voice message on %s', (platform) => {
     elevenLabs.words = ['Ask Gordon, when is the concrete due?'];
     const thread = await chat.say('', { in: 'direct', files: [RECORDING] });
     const [run] = await settled(1);
-    if (platform === 'teams') {
-      await chat.click('Ada', thread.messages().find(({ buttons }) => buttons.includes('Allow'))!, 'Allow');
-    }
     await expect.poll(() => filesOf(thread).length).toBe(1);
 
     expect(run).toMatchObject({ status: 'completed', agentName: 'Gordon Site' });
