@@ -2,9 +2,11 @@
 import { createHmac } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { request } from 'undici';
+import { Agent, request } from 'undici';
 import { sendJson, serveLoopback } from '../../test/support/loopback.ts';
 
+/** A bot that is saturated by 1,000 streams can take long to accept a connection. */
+const dispatcher = new Agent({ connectTimeout: 120_000 });
 const SECRET = 'dummy-signing-secret';
 const [FIRST_WORD, LAST_WORD] = ['Firstly', 'finally.'];
 export const WORDS = [
@@ -81,7 +83,7 @@ export async function startQuickServices() {
       'x-slack-request-timestamp': at,
       'x-slack-signature': signature,
     };
-    const answer = await request(`${botUrl}/slack/events`, { method: 'POST', headers, body });
+    const answer = await request(`${botUrl}/slack/events`, { method: 'POST', headers, body, dispatcher });
     await answer.body.dump();
     return answer.statusCode === 200;
   }
