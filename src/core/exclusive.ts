@@ -1,9 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { dropHold, takeHold } from '../store/queries/processes.ts';
 import type { Core } from './core.ts';
 import { messageOf } from './errors.ts';
 import type { Connection } from './ports/connection.ts';
 import type { Intake } from './ports/inbound.ts';
 import { backoffMs, pause } from './wait.ts';
+
+/** Waits until no other living process holds `name`, and holds it during `work`. */
+export async function whileHolding(core: Core, name: string, work: () => Promise<void>): Promise<void> {
+  const { store, processId, timings } = core;
+  while (!(await store.write((tx) => takeHold(tx, name, processId)))) await sleep(timings.heartbeatMs);
+  try {
+    await work();
+  } finally {
+    await store.write((tx) => dropHold(tx, name, processId));
+  }
+}
 
 /** Opens a connection in one process at a time. The others stand by, and one takes over when that one has gone. */
 export function heldByOne(core: Core, connection: Connection): Connection {

@@ -111,17 +111,14 @@ export function authProviderFor(network: Network, server: RemoteServer, account:
   let sent: string | undefined;
   let renewing: Promise<void> | undefined;
 
-  async function renew(): Promise<void> {
-    const refused = sent;
+  async function renew(refused: string | undefined): Promise<void> {
     const grant = await load();
-    if (grant?.tokens?.refresh_token && grant.tokens.access_token === refused) {
-      const options = { serverUrl: server.url, fetchFn: fetchFor(network, server) };
-      const outcome = await auth(providerFor(grant), options).catch(() => 'REFUSED');
-      if (outcome === 'AUTHORIZED') return account.save(grant);
-    }
     // A refresh token works once, and another process may have been first.
-    if ((await load())?.tokens?.access_token === refused)
-      throw new OutsideError('unauthorized', 'The sign-in has run out.');
+    if (grant && grant.tokens?.access_token !== refused) return;
+    const options = { serverUrl: server.url, fetchFn: fetchFor(network, server) };
+    const outcome = grant?.tokens?.refresh_token && (await auth(providerFor(grant), options).catch(() => 'REFUSED'));
+    if (!grant || outcome !== 'AUTHORIZED') throw new OutsideError('unauthorized', 'The sign-in has run out.');
+    await account.save(grant);
   }
 
   return {
@@ -130,9 +127,12 @@ export function authProviderFor(network: Network, server: RemoteServer, account:
       return sent;
     },
     onUnauthorized() {
-      renewing ??= renew().finally(() => {
-        renewing = undefined;
-      });
+      const refused = sent;
+      renewing ??= account
+        .alone(() => renew(refused))
+        .finally(() => {
+          renewing = undefined;
+        });
       return renewing;
     },
   };

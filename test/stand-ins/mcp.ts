@@ -52,6 +52,7 @@ export async function startMcp(options: { tools?: any[]; token?: string; oauth?:
       return sendJson(response, 201, client);
     }
     const user = path === '/token' && redeem(new URLSearchParams(body));
+    if (path === '/token' && !user) mcp.refusedGrants++;
     return user ? sendJson(response, 200, issue(user)) : sendJson(response, 400, { error: 'invalid_grant' });
   }
 
@@ -103,6 +104,7 @@ export async function startMcp(options: { tools?: any[]; token?: string; oauth?:
     /** Every request waits for it. */
     held: undefined as Promise<unknown> | undefined,
     requests: 0,
+    refusedGrants: 0,
     calls: [] as { name: string; input: any; user?: string }[],
     /** Undefined drops the connection, after the call has taken effect. */
     reply: ({ name, user }): string | undefined | Promise<string | undefined> =>

@@ -1,10 +1,14 @@
 import { expect, it } from 'vitest';
+import { openApp } from '../../src/app.ts';
+import { readConfig } from '../../src/config.ts';
+import type { Core } from '../../src/core/core.ts';
+import { serverOf } from '../../src/core/outside-tools/servers.ts';
 import { toolAccounts } from '../../src/store/schema/tools.ts';
 import { signIn as signInToConsole } from '../api/support.ts';
 import { startOffice } from '../commands/support.ts';
 import { startMcp } from '../stand-ins/mcp.ts';
 import type { Person } from '../support/chat-platform.ts';
-import { closing } from '../support/crewcall.ts';
+import { closing, QUICK } from '../support/crewcall.ts';
 import { textOf } from '../support/scene.ts';
 import { callsOnce, rosterWith } from './support.ts';
 
@@ -66,6 +70,20 @@ it('renews a token, asks again once access is withdrawn, and forgets an account 
   await ask('tools signout diary', 'Ada');
   expect(await turn('Ada')).toContain('has to sign in');
   expect(server.calls).toHaveLength(3);
+});
+
+it('renews a token once when two processes find it expired together', async () => {
+  const { server, turn, signIn, core, crewcall } = await startCalendar();
+  await signIn('Ada');
+  await turn('Ada');
+  const other = await closing(openApp(readConfig(crewcall.env), { timings: QUICK, log: core.log }));
+  const [{ personId }] = await core.store.db.select().from(toolAccounts);
+  const [diary]: any = (await core.workspaces.get('default')).toolSources.values();
+  const list = (one: Core) => one.outside.listTools(serverOf(one, diary, personId));
+  const tools = await list(other.core);
+  server.expireTokens();
+  expect(await Promise.all([list(core), list(other.core)])).toEqual([tools, tools]);
+  expect(server.refusedGrants).toBe(0);
 });
 
 it('sends a link again when access ran out before the tools were first listed', async () => {

@@ -1,5 +1,6 @@
 import { findAccount, renewAccount } from '../../store/queries/tools.ts';
 import type { Core } from '../core.ts';
+import { whileHolding } from '../exclusive.ts';
 import type { Account, Grant, McpServer, RemoteServer } from '../ports/outside.ts';
 import type { ServerSource, SourceDefinition, ToolSource } from './source.ts';
 import { expanded, variablesOf } from './variables.ts';
@@ -8,7 +9,8 @@ export function privateHostsOf({ allowPrivate }: SourceDefinition<'http' | 'requ
   return allowPrivate ? [new URL(url).hostname, ...(allowPrivate === true ? [] : allowPrivate)] : [];
 }
 
-export function accountOf({ store, secrets }: Core, sourceId: string, personId: string): Account {
+export function accountOf(core: Core, sourceId: string, personId: string): Account {
+  const { store, secrets } = core;
   const holder = { sourceId, personId };
   return {
     id: personId,
@@ -18,6 +20,7 @@ export function accountOf({ store, secrets }: Core, sourceId: string, personId: 
       return json ? (JSON.parse(json) as Grant) : undefined;
     },
     save: (grant) => store.write((tx) => renewAccount(tx, holder, secrets.seal(JSON.stringify(grant)))),
+    alone: (work) => whileHolding(core, `account/${sourceId}/${personId}`, work),
   };
 }
 

@@ -26,6 +26,8 @@ export interface Account {
   id: string;
   load(): Promise<Grant | undefined>;
   save(grant: Grant): Promise<void>;
+  /** Does `work` while no other process does so for this account. */
+  alone(work: () => Promise<void>): Promise<void>;
 }
 
 export interface LocalServer {
