@@ -68,6 +68,20 @@ async function work(job: Job): Promise<Change> {
   };
 }
 
+/** A cancel that is stored first has been confirmed to whoever asked for it, so it wins over the outcome. */
+async function unlessCancelled(lease: Lease, outcome: Change): Promise<Change> {
+  const cancelled = await end(lease, { status: 'cancelled' });
+  const events: RunEvent[] = [];
+  return {
+    events,
+    async save(tx) {
+      const change = lease.cancel ? cancelled : outcome;
+      await change.save?.(tx);
+      events.push(...(change.events ?? []));
+    },
+  };
+}
+
 function timeOut(lease: Lease): void {
   const minutes = +(lease.core.limits.runSeconds / 60).toFixed(2);
   const message = `The run reached its limit of ${minutes} minutes of work. Split the job into smaller ones.`;
@@ -85,7 +99,7 @@ export async function execute(lease: Lease): Promise<void> {
       if (cause instanceof Interrupted || isOutage(cause)) throw cause;
       return end(lease, endingFor(core, root.id, cause), cause instanceof BudgetExceeded && cause.span === 'day');
     });
-    await lease.commit(change);
+    await lease.commit(await unlessCancelled(lease, change));
   } finally {
     clearTimeout(timer);
   }
