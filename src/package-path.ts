@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
@@ -5,3 +6,5 @@ const root = dirname(createRequire(import.meta.url).resolve('crewcall/package.js
 
 /** A file that ships with Crewcall, whether this code runs from source or from the bundle. */
 export const packagePath = (path: string): string => join(root, path);
+
+export const VERSION: string = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;

@@ -528,6 +528,16 @@ CREATE TABLE "voice_calls" (
 	"ended_at" bigint
 );
 --> statement-breakpoint
+CREATE TABLE "voice_charges" (
+	"id" text PRIMARY KEY NOT NULL,
+	"workspace_id" text NOT NULL,
+	"person_id" text NOT NULL,
+	"model" text NOT NULL,
+	"state" text NOT NULL,
+	"micros" bigint NOT NULL,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "activity" (
 	"id" text PRIMARY KEY NOT NULL,
 	"workspace_id" text NOT NULL,
@@ -627,5 +637,6 @@ CREATE INDEX "firings_by_automation" ON "firings" USING btree ("automation_id","
 CREATE INDEX "tool_sources_by_workspace" ON "tool_sources" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "voice_calls_by_person" ON "voice_calls" USING btree ("person_id","created_at");--> statement-breakpoint
 CREATE INDEX "voice_calls_by_end" ON "voice_calls" USING btree ("workspace_id","ended_at");--> statement-breakpoint
+CREATE INDEX "voice_charges_by_time" ON "voice_charges" USING btree ("workspace_id","created_at");--> statement-breakpoint
 CREATE INDEX "activity_by_time" ON "activity" USING btree ("workspace_id","at");--> statement-breakpoint
 CREATE INDEX "people_by_person" ON "people" USING btree ("workspace_id","person_id");

@@ -570,6 +570,17 @@ CREATE TABLE `voice_calls` (
 --> statement-breakpoint
 CREATE INDEX `voice_calls_by_person` ON `voice_calls` (`person_id`,`created_at`);--> statement-breakpoint
 CREATE INDEX `voice_calls_by_end` ON `voice_calls` (`workspace_id`,`ended_at`);--> statement-breakpoint
+CREATE TABLE `voice_charges` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`model` text NOT NULL,
+	`state` text NOT NULL,
+	`micros` integer NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `voice_charges_by_time` ON `voice_charges` (`workspace_id`,`created_at`);--> statement-breakpoint
 CREATE TABLE `activity` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

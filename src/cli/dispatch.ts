@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { packagePath } from '../package-path.ts';
+import { VERSION } from '../package-path.ts';
 import { print } from './exit.ts';
 import { type Define, SUBCOMMANDS } from './subcommands.ts';
 
@@ -21,9 +20,7 @@ export async function dispatch(args: string[]): Promise<void> {
   const leading = nameAt < 0 ? args : args.slice(0, nameAt);
   const words = args.slice(leading.length);
   const [name, ...rest] = words;
-  if (leading.includes('--version') || leading.includes('-v')) {
-    return print((JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version);
-  }
+  if (leading.includes('--version') || leading.includes('-v')) return print(VERSION);
   if (name === 'help' && rest.some((word) => word !== 'help' && !word.startsWith('-')))
     return dispatch([...rest, '--help']);
   if (name === 'help' || (name === undefined && (leading.includes('--help') || leading.includes('-h')))) {

@@ -1,5 +1,5 @@
 import type { CrewcallError } from '../core/errors.ts';
-import type { Field, Form } from '../core/ports/cards.ts';
+import type { Card, Field, Form } from '../core/ports/cards.ts';
 import type { FormValues } from '../core/ports/inbound.ts';
 import { fieldOf, readValue } from './line/fields.ts';
 import type { Given, Operation } from './operation.ts';
@@ -33,4 +33,19 @@ export function refusedForm(form: Form, values: FormValues, error: CrewcallError
     ...(field === atFault && { error: message }),
   }));
   return { ...form, fields };
+}
+
+/** The fields in which people write at length. None of them takes a secret. */
+const WRITTEN = ['request', 'instructions', 'prompt'];
+
+/** Gives people their writing back when its form cannot be opened again, as when its agent has been deleted. */
+export function writtenIn(values: FormValues): Card {
+  return WRITTEN.flatMap((name): Card => {
+    const text = values[name];
+    if (typeof text !== 'string' || !text.trim()) return [];
+    return [
+      { type: 'note', text: 'What you wrote:' },
+      { type: 'code', text },
+    ];
+  });
 }

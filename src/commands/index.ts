@@ -74,3 +74,9 @@ export function createCommands(core: Core): Commands {
     suggest: async (caller, line) => suggest(callOf(core, caller), catalog, line),
   };
 }
+
+export function operationNamed(name: string): Operation {
+  const operation = operations.find((one) => one.name === name);
+  if (!operation) throw new Error(`There is no operation "${name}".`);
+  return operation;
+}

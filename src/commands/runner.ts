@@ -6,19 +6,19 @@ import { type Answer, type Card, textAnswer } from '../core/ports/cards.ts';
 import type { Caller } from '../core/ports/commands.ts';
 import type { FormValues } from '../core/ports/inbound.ts';
 import type { Catalog } from './catalog.ts';
-import { readForm, refusedForm } from './forms.ts';
+import { readForm, refusedForm, writtenIn } from './forms.ts';
 import { callOf, perform } from './invoke.ts';
 import { asksForHelp, parseLine } from './line/parse.ts';
 import { usageOf } from './line/usage.ts';
 import { wordAt } from './line/words.ts';
 import { assertMeets, type Call, type Given, type Operation } from './operation.ts';
 
-function refusal(error: unknown, operation: Operation, hint = ''): Answer {
+function refusal(error: unknown, operation: Operation, hint = ''): Card {
   // What could not be stored is the operator's business too, so it goes to the intake, which logs it.
   if (!(error instanceof CrewcallError) || error.code === 'QUEUE_ERROR') throw error;
   const card: Card = [{ type: 'text', text: error.message + hint }];
   if (error.code === 'INVALID_INPUT') card.push({ type: 'note', text: `Usage: /crew ${usageOf(operation)}` });
-  return { type: 'card', card };
+  return card;
 }
 
 /** `role peeple` reads as `role` with a word too many, but is more likely a typo of `role people`. */
@@ -58,7 +58,7 @@ export async function runLine(core: Core, catalog: Catalog, caller: Caller, line
     return (await perform(call, operation, given)).answer();
   } catch (error) {
     await operation.onRefusedLine?.(call, rest);
-    return refusal(error, operation, siblingHint(catalog, operation, rest));
+    return { type: 'card', card: refusal(error, operation, siblingHint(catalog, operation, rest)) };
   }
 }
 
@@ -84,6 +84,6 @@ export async function submitForm(
       return { type: 'form', form: refusedForm(await form.open(call, given, values), values, error) };
     }
   } catch (error) {
-    return refusal(error, operation);
+    return { type: 'card', card: [...refusal(error, operation), ...writtenIn(values)] };
   }
 }

@@ -1,25 +1,28 @@
-export type ErrorCode =
-  | 'API_KEY_REQUIRED'
-  | 'AI_KEY_REJECTED'
-  | 'AI_KEY_OUT_OF_CREDITS'
-  | 'MODEL_NOT_PRICED'
-  | 'MODEL_UNAVAILABLE'
-  | 'MODEL_REFUSED'
-  | 'OUTPUT_INVALID'
-  | 'BUDGET_EXCEEDED'
-  | 'AGENT_TIMEOUT'
-  | 'LIMIT_EXCEEDED'
-  | 'NO_ACTIVE_AGENTS'
-  | 'ROUTER_NO_MATCH'
-  | 'AGENT_NOT_AVAILABLE'
-  | 'CHAT_AGENTS_DISABLED'
-  | 'FORBIDDEN'
-  | 'INVALID_INPUT'
-  | 'CONFLICT'
-  | 'QUEUE_ERROR'
-  | 'NOT_FOUND'
-  | 'ALREADY_TERMINAL'
-  | 'INTERNAL';
+export const ERROR_CODES = [
+  'API_KEY_REQUIRED',
+  'AI_KEY_REJECTED',
+  'AI_KEY_OUT_OF_CREDITS',
+  'MODEL_NOT_PRICED',
+  'MODEL_UNAVAILABLE',
+  'MODEL_REFUSED',
+  'OUTPUT_INVALID',
+  'BUDGET_EXCEEDED',
+  'AGENT_TIMEOUT',
+  'LIMIT_EXCEEDED',
+  'NO_ACTIVE_AGENTS',
+  'ROUTER_NO_MATCH',
+  'AGENT_NOT_AVAILABLE',
+  'CHAT_AGENTS_DISABLED',
+  'FORBIDDEN',
+  'INVALID_INPUT',
+  'CONFLICT',
+  'QUEUE_ERROR',
+  'NOT_FOUND',
+  'ALREADY_TERMINAL',
+  'INTERNAL',
+] as const;
+
+export type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A failure that a person can act on: its message names the cause and the fix, and is safe to show. */
 export class CrewcallError extends Error {
@@ -35,3 +38,17 @@ export class CrewcallError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+// HTTP tells apart the limits that chat words alike.
+
+export class TooLarge extends CrewcallError {
+  constructor(message: string, field?: string) {
+    super('LIMIT_EXCEEDED', message, { field });
+  }
+}
+
+export class TooFrequent extends CrewcallError {
+  constructor(message: string) {
+    super('LIMIT_EXCEEDED', message);
+  }
+}

@@ -1,3 +1,4 @@
+import { Validator } from '@cfworker/json-schema';
 import { describe, expect, it } from 'vitest';
 import { operations } from '../../src/commands/index.ts';
 import { clientOf, startApi } from './support.ts';
@@ -73,6 +74,22 @@ describe('operations', () => {
       Object.values<any>(path).map(({ operationId }) => operationId),
     );
     expect(new Set(ids).size).toBe(ids.length);
+  });
+
+  it('answer as the OpenAPI document says', async () => {
+    const { admin } = await startApi();
+    const { paths } = (await admin.get('/api/openapi.json')).body;
+    for (const [method, path, input] of [
+      ['post', '/api/agents', { name: 'Rhonda', triggers: ['@rhonda'], tools: ['fetch_url'] }],
+      ['get', '/api/agents'],
+      ['post', '/api/runs', { request: '@rhonda order timber' }],
+      ['post', '/api/chat', { message: '@rhonda any news', waitSeconds: 30 }],
+    ] as const) {
+      const { status, body } = await admin.send(method, path, input);
+      const validator = new Validator(paths[path][method].responses[status].content['application/json'].schema);
+      expect(validator.validate(body).errors).toEqual([]);
+      expect(validator.validate({}).valid).toBe(false);
+    }
   });
 
   it('join pages for a program', async () => {

@@ -44,7 +44,7 @@ describe('starting a run', () => {
     };
     expect(await refusal({ request: 'x' }, guest)).toEqual([403, 'FORBIDDEN', undefined]);
     expect(await refusal({ request: 'x', agent: 'Gordon' })).toEqual([422, 'AGENT_NOT_AVAILABLE', undefined]);
-    expect(await refusal({ request: 'x', budgetUsd: 26 })).toEqual([403, 'FORBIDDEN', undefined]);
+    expect(await refusal({ request: 'x', budgetUsd: 26 })).toEqual([403, 'FORBIDDEN', 'budgetUsd']);
     expect(await refusal({ request: 'x', budgetUsd: 0 })).toEqual([400, 'INVALID_INPUT', 'budgetUsd']);
     expect(await refusal({ request: ' ' })).toEqual([400, 'INVALID_INPUT', 'request']);
     expect(await refusal({ request: 'x', budget: 2 })).toEqual([400, 'INVALID_INPUT', 'budget']);
@@ -146,6 +146,10 @@ describe('a live run', () => {
     expect((await member.post(`/api/runs/${id}/messages`, { text: 'Oak' })).status).toBe(202);
     await expect.poll(async () => (await member.run(id)).result).toContain('Oak');
     expect((await member.post(`/api/runs/${id}/messages`, { text: 'Ash' })).body.error.code).toBe('ALREADY_TERMINAL');
+
+    await member.post(`/api/runs/${id}/share`);
+    expect((await member.run(id)).view.steps).toContainEqual({ type: 'heard', text: 'Oak' });
+    expect((await admin.run(id)).view.steps.map(({ type }) => type)).not.toContain('heard');
   });
 
   it('is cancelled once', async () => {

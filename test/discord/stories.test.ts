@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { sessions } from '../../src/store/schema/inbox.ts';
 import { BOT, BOT_ROLE, IDS, STAFF_ROLE } from '../stand-ins/discord/world.ts';
 import { type DiscordOptions, startDiscord } from '../stand-ins/discord.ts';
 import type { Script } from '../support/model-script.ts';
@@ -22,13 +23,14 @@ describe('who is answered', () => {
   });
 
   test("the bot's own role calls it; a role that it merely holds does not, nor does everyone", async () => {
-    const { chat, model, settled } = await scene();
+    const { chat, model, crewcall, settled } = await scene();
     await chat.say(`<@&${STAFF_ROLE}> who has the keys`);
     await chat.say('@everyone who has the keys');
     const thread = await chat.say(`<@&${BOT_ROLE}> price 3 gates for <@${IDS.Bob}>`);
     await settled(1);
     expect(textsOf(thread)).toEqual(['Certainly.']);
     expect(model.requests[0].last).toMatch(/\nprice 3 gates for @Bob$/);
+    expect(await crewcall.core.store.db.select().from(sessions)).toMatchObject([{ title: 'price 3 gates for @Bob' }]);
   });
 
   test('a server that is not linked costs no call and no run', async () => {
@@ -57,6 +59,16 @@ describe('who is answered', () => {
     const room = await chat.command('/estimate 5 beams', { in: 'voice' });
     await settled(1);
     expect(textsOf(room)).toContain('Certainly.');
+  });
+
+  test('where there are no threads, deleting a request still takes back its run', async () => {
+    const { opened: until } = gate();
+    const { chat, model, settled } = await scene(() => ({ text: 'Oak.', hold: { after: 0, until } }));
+    const request = await chat.say('#Procurer 5 beams', { in: 'voice' });
+    await expect.poll(() => model.requests.length).toBe(1);
+    await request.delete();
+    expect(await settled(1)).toMatchObject([{ status: 'cancelled' }]);
+    expect(chat.inChannel('voice')).toEqual([]);
   });
 });
 

@@ -156,3 +156,18 @@ it.each([
   const again = shown(await as('Admin').submit(form.action, { instructions: 'An hour of typing.' }));
   expect(again).toMatch(/while you were editing.*An hour of typing/);
 });
+
+it('gives the typed instructions back when the agent has been deleted meanwhile', async () => {
+  const { as, operator } = await start([RHONDA]);
+  const { form }: any = await as('Admin').type('edit rhonda');
+  await operator('delete rhonda --yes');
+  const answer = shown(await as('Admin').submit(form.action, { instructions: 'An hour of typing.' }));
+  expect(answer).toMatch(/no agent.*What you wrote.*An hour of typing/i);
+});
+
+it("keeps a run's form open, with its request, when the limit is over a member's ceiling", async () => {
+  const { as } = await start([RHONDA]);
+  const { form }: any = await as('Ada').submit('run', { request: 'Price the roof.', budgetUsd: '26' });
+  expect(form.fields).toContainEqual(expect.objectContaining({ name: 'request', value: 'Price the roof.' }));
+  expect(form.fields.find(({ name }) => name === 'budgetUsd').error).toContain('at most $25');
+});

@@ -16,7 +16,7 @@ describe.each([
   { agent: '@gina', model: 'gemini-3.8-live', voice: 'Kore', instructions: 'You draw.', micros: 3150 },
 ])('a call on $model', ({ agent, model, voice, instructions, micros }) => {
   it('takes speech in and gives speech back, at its metered cost, and shows the browser no key', async () => {
-    const { book, connect, live, crewcall } = await startCalls();
+    const { book, connect, live, crewcall, admin } = await startCalls();
     const booked = await book(agent, { voice: voice.toUpperCase() });
     expect(booked.status).toBe(201);
     const call = await connect(booked.body);
@@ -30,6 +30,13 @@ describe.each([
     const seen = booked.text + JSON.stringify([call.notices, crewcall.logged]);
     for (const secret of [...Object.values(LIVE_KEYS), instructions]) expect(seen).not.toContain(secret);
     await expect.poll(() => spendOf(crewcall)).toEqual([[model, 'settled', micros]]);
+    const costUsd = micros / 1e6;
+    expect((await admin.get('/api/spend?all&days=2')).body).toMatchObject({
+      totalUsd: costUsd,
+      voiceUsd: costUsd,
+      byModel: [{ name: model, costUsd, runs: 0 }],
+    });
+    expect((await admin.get('/api/spend')).body.totalUsd).toBe(0);
   });
 
   it('counts a turn whose cost never came back at its worst', async () => {

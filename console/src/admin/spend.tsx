@@ -52,7 +52,8 @@ function ThisMonth({ spentUsd, limitUsd }: Month): ReactNode {
 }
 
 function Report({ report, month }: { report: SpendReport; month: Month }): ReactNode {
-  const { totalUsd, byDay, timeZone } = report;
+  const { totalUsd, voiceUsd, byDay, timeZone } = report;
+  const voice = voiceUsd > 0 ? [{ name: 'Calls and meetings', costUsd: voiceUsd }] : [];
   const runs = byDay.reduce((sum, day) => sum + day.runs, 0);
   return (
     <>
@@ -60,14 +61,14 @@ function Report({ report, month }: { report: SpendReport; month: Month }): React
         <ThisMonth {...month} />
         <Figure label={`The last ${byDay.length} days`} value={formatUsd(totalUsd)} />
         <Figure label="Runs and chat turns" value={formatCount(runs)} />
-        <Figure label="Each, on average" value={formatUsd(runs > 0 ? totalUsd / runs : 0)} />
+        <Figure label="Each, on average" value={formatUsd(runs > 0 ? (totalUsd - voiceUsd) / runs : 0)} />
       </SimpleGrid>
       <Section title="By day" description={`In ${timeZone}. A run counts on the day that it began.`}>
         <DailyChart days={byDay} />
       </Section>
       <SimpleGrid cols={{ base: 1, md: month.items ? 3 : 2 }}>
         <Section title="By agent">
-          <Ranking items={report.byAgent} />
+          <Ranking items={[...report.byAgent, ...voice].sort((a, b) => b.costUsd - a.costUsd)} />
         </Section>
         <Section title="By model">
           <Ranking items={report.byModel} />

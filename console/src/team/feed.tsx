@@ -5,7 +5,7 @@ import { STATUS_WORDS } from '~server/core/delivery/progress-card.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Ending } from './ending.tsx';
 import type { LiveRun } from './live.ts';
-import { AgentLine, Plan, Request, Specialists } from './progress.tsx';
+import { AgentLine, Plan, Request, Specialists, Steering } from './progress.tsx';
 import { type Row, rowsOfRun } from './rows.ts';
 import { Thinking, ToolCall, ToolGroup } from './steps.tsx';
 import classes from './team.module.css';
@@ -26,6 +26,8 @@ const FeedRow = memo(({ row, isOpen, toggle, inspect }: RowProps): ReactNode => 
   switch (row.type) {
     case 'request':
       return <Request run={run} />;
+    case 'heard':
+      return <Steering text={row.text} />;
     case 'agent':
       return <AgentLine run={run} onInspect={() => inspect(run.id)} />;
     case 'plan':

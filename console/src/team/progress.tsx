@@ -9,25 +9,40 @@ import { Time } from '../ui/time.tsx';
 import type { LiveRun } from './live.ts';
 import { Mark } from './mark.tsx';
 
-export function Request({ run: { request, asker, isMine, createdAt } }: { run: LiveRun }): ReactNode {
+function Bubble({ text, caption, children }: { text?: string; caption: ReactNode; children?: ReactNode }): ReactNode {
   return (
     <Stack gap={4} align="flex-end">
       <Paper bg="var(--mantine-primary-color-light)" px="md" py="xs" radius="lg" maw="88%" className="as-typed">
         <Spoiler maxHeight={220} showLabel="Show all" hideLabel="Show less" transitionDuration={0}>
-          {request?.text}
+          {text}
         </Spoiler>
-        {request?.files.map(({ name }, index) => (
-          <Group key={index} gap={6} fz="xs" mt={4} wrap="nowrap">
-            <Paperclip size={13} /> {name}
-          </Group>
-        ))}
+        {children}
       </Paper>
       <Text size="xs" c="dimmed">
-        {isMine ? 'You' : asker} · <Time at={createdAt} />
+        {caption}
       </Text>
     </Stack>
   );
 }
+
+export function Request({ run: { request, asker, isMine, createdAt } }: { run: LiveRun }): ReactNode {
+  const caption = (
+    <>
+      {isMine ? 'You' : asker} · <Time at={createdAt} />
+    </>
+  );
+  return (
+    <Bubble text={request?.text} caption={caption}>
+      {request?.files.map(({ name }, index) => (
+        <Group key={index} gap={6} fz="xs" mt={4} wrap="nowrap">
+          <Paperclip size={13} /> {name}
+        </Group>
+      ))}
+    </Bubble>
+  );
+}
+
+export const Steering = ({ text }: { text: string }): ReactNode => <Bubble text={text} caption="You, during the run" />;
 
 export function AgentLine({ run: { view }, onInspect }: { run: LiveRun; onInspect: () => void }): ReactNode {
   const name = view.agent?.name ?? 'Router';

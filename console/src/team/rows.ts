@@ -5,7 +5,7 @@ export type ToolStep = Extract<Step, { type: 'tool' }>;
 
 type Content =
   | { type: 'request' | 'agent' | 'plan' | 'ending' }
-  | { type: 'words' | 'thinking' | 'note'; text: string }
+  | { type: 'words' | 'thinking' | 'note' | 'heard'; text: string }
   | { type: 'tools'; steps: ToolStep[] }
   | { type: 'tool'; step: ToolStep }
   | { type: 'specialists'; from: number; to: number };
@@ -35,6 +35,11 @@ export function rowsOfRun(run: LiveRun, opened: ReadonlySet<string>): Row[] {
   const wordsEnd = result ? steps.findLastIndex(({ type }) => type === 'tool') : steps.length;
   let group: { name: string; steps: ToolStep[] } | undefined;
   for (const [index, step] of steps.entries()) {
+    if (step.type === 'heard') {
+      add(`heard ${index}`, step);
+      group = undefined;
+      continue;
+    }
     if (step.type === 'said') {
       const text = index < wordsEnd && !isJson ? step.text : '';
       if (step.thinking) add(`thinking ${index}`, { type: 'thinking', text: step.thinking });

@@ -18,6 +18,8 @@ export interface EndpointDefinition<Schema extends z.ZodObject> {
   input: Schema;
   /** What the OpenAPI document shows in place of `input`, where the handler does the checking. */
   describedBy?: z.ZodObject;
+  /** For the OpenAPI document: the fields that an answer has at least. */
+  returns?: z.ZodObject;
   /** The body is a file, which the handler reads. */
   takesBytes?: boolean;
   /** The type of a `Response` that the handler makes itself. */

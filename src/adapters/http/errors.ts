@@ -1,7 +1,6 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { TooFrequent, TooLarge } from '../../commands/console/limits.ts';
 import { type Problem, RosterError } from '../../core/agents/problems.ts';
-import { CrewcallError, type ErrorCode } from '../../core/errors.ts';
+import { CrewcallError, type ErrorCode, TooFrequent, TooLarge } from '../../core/errors.ts';
 import type { WebContext } from './context.ts';
 
 export interface ErrorBody {

@@ -1,9 +1,8 @@
 import type { z } from 'zod';
-import { TooLarge } from '../../commands/console/limits.ts';
 import type { Given } from '../../commands/operation.ts';
 import { IN_PLAIN_WORDS, problemsOf, quoted } from '../../core/agents/problems.ts';
 import { isFields } from '../../core/agents/typed-input.ts';
-import { CrewcallError } from '../../core/errors.ts';
+import { CrewcallError, TooLarge } from '../../core/errors.ts';
 import type { Limits } from '../../core/limits.ts';
 import { didYouMean } from '../../core/nearest.ts';
 import { readBoolean } from '../../core/typed-values.ts';
@@ -21,14 +20,17 @@ const invalid = (message: string, field?: string): CrewcallError =>
   new CrewcallError('INVALID_INPUT', field ? `${field}: ${message}` : message, { field });
 
 /** Refuses a body that declares too much without reading it, and stops reading one that does not say. */
-export async function readBytes(c: WebContext, maxBytes: number): Promise<Buffer> {
-  const tooLarge = (): TooLarge => new TooLarge(`The body is larger than the limit of ${maxBytes / 1_000_000} MB.`);
-  if (Number(c.req.header('content-length')) > maxBytes) throw tooLarge();
+export async function readBytes(
+  c: WebContext,
+  maxBytes: number,
+  refusal = `The body is larger than the limit of ${maxBytes / 1_000_000} MB.`,
+): Promise<Buffer> {
+  if (Number(c.req.header('content-length')) > maxBytes) throw new TooLarge(refusal);
   const chunks: Uint8Array[] = [];
   let total = 0;
   for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     total += chunk.length;
-    if (total > maxBytes) throw tooLarge();
+    if (total > maxBytes) throw new TooLarge(refusal);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../../package-path.ts';
+import { z } from 'zod';
+import { VERSION } from '../../package-path.ts';
 import { type Endpoint, inputSchemaOf } from './endpoint.ts';
-
-export const VERSION: string = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
 
 const PARAMETER = /:(\w+)/g;
 
@@ -50,8 +48,15 @@ function inputOf(endpoint: Endpoint): object {
   return { parameters, requestBody: { content: { 'application/json': { schema } } } };
 }
 
+function successOf({ returns, produces = 'application/json', status, input }: Endpoint): object {
+  const schema = returns && z.toJSONSchema(returns, { io: 'input', unrepresentable: 'any' });
+  const content = { [produces]: { schema } };
+  const waited = 'waitSeconds' in input.shape && { 200: { description: 'It has ended.', content } };
+  return { ...waited, [status ?? 200]: { description: 'Success.', content } };
+}
+
 function describe(endpoint: Endpoint): object {
-  const { method, path, summary, details = [], permission, produces = 'application/json', status = 200 } = endpoint;
+  const { method, path, summary, details = [], permission } = endpoint;
   const words = path.split(/\W+/).slice(2);
   const needs = permission === 'anyone' ? [] : [`Needs the "${permission}" permission.`];
   return {
@@ -61,7 +66,7 @@ function describe(endpoint: Endpoint): object {
     description: [...details, ...needs].join('\n\n') || undefined,
     ...inputOf(endpoint),
     responses: {
-      [status]: { description: 'Success.', content: { [produces]: {} } },
+      ...successOf(endpoint),
       default: { $ref: '#/components/responses/Refusal' },
     },
   };

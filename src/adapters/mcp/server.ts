@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import {
   type CallToolResult,
   McpServer,
@@ -12,7 +11,7 @@ import { assertMeets, type Given } from '../../commands/operation.ts';
 import { quoted, RosterError } from '../../core/agents/problems.ts';
 import type { Core } from '../../core/core.ts';
 import { CrewcallError } from '../../core/errors.ts';
-import { packagePath } from '../../package-path.ts';
+import { VERSION } from '../../package-path.ts';
 import { checked } from '../http/input.ts';
 import type { McpTool } from './tool.ts';
 import { agentTools } from './tools/agents.ts';
@@ -20,8 +19,6 @@ import { runTools } from './tools/runs.ts';
 import { talkTools } from './tools/talk.ts';
 import { voiceTools } from './tools/voice.ts';
 import { workspaceTools } from './tools/workspace.ts';
-
-const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
 
 const INSTRUCTIONS =
   "Crewcall holds this company's named AI agents. When the user addresses one by a trigger such as @rhonda, or writes @agents, call talk_to_agent. Start a background run only when asked to, since it costs money.";
@@ -74,7 +71,7 @@ async function callTool(core: Core, person: Identity | null, tool: McpTool, give
 
 /** Serves one request. Input is checked here and not by the SDK, so that its refusal has a code like any other. */
 export function createServer(core: Core, person: Identity | null): McpServer {
-  const mcp = new McpServer({ name: 'crewcall', title: 'Crewcall', version }, { instructions: INSTRUCTIONS });
+  const mcp = new McpServer({ name: 'crewcall', title: 'Crewcall', version: VERSION }, { instructions: INSTRUCTIONS });
   mcp.server.registerCapabilities({ tools: {} });
   mcp.server.setRequestHandler('tools/list', () => ({ tools: listing }));
   mcp.server.setRequestHandler('tools/call', ({ params }) => {

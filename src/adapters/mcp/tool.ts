@@ -1,8 +1,8 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type { z } from 'zod';
-import { operations } from '../../commands/index.ts';
+import { operationNamed } from '../../commands/index.ts';
 import { perform } from '../../commands/invoke.ts';
-import type { Call, Operation, Requirement } from '../../commands/operation.ts';
+import type { Call, Requirement } from '../../commands/operation.ts';
 
 export interface ToolDefinition<Schema extends z.ZodObject> {
   name: string;
@@ -26,12 +26,6 @@ export const defineTool = <Schema extends z.ZodObject>(definition: ToolDefinitio
 export const READS = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 export const ADDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false };
 export const ALTERS = { ...ADDS, destructiveHint: true };
-
-export function operationNamed(name: string): Operation {
-  const operation = operations.find((one) => one.name === name);
-  if (!operation) throw new Error(`There is no operation "${name}".`);
-  return operation;
-}
 
 /** The parts of a tool that is an operation under another name. */
 export function asOperation(name: string): Pick<McpTool, 'permission' | 'input' | 'handle'> {

@@ -23,7 +23,7 @@ const isStill = ({ status }: RunView): boolean => isFinal(status) || status === 
 
 /** For a log: progress without the clock, the spend and the tool in use, which change with every step. */
 function milestonesOf(view: RunView): Card {
-  const card = statusCard({ ...view, steps: view.steps.filter((step) => step.type === 'said' || isShown(view, step)) });
+  const card = statusCard({ ...view, steps: view.steps.filter((step) => step.type !== 'tool' || isShown(view, step)) });
   return card.slice(
     0,
     card.findLastIndex(({ type }) => type === 'note'),

@@ -1,12 +1,13 @@
 import { Webhook, WebhookVerificationError } from 'standardwebhooks';
 import type { Core } from '../../core/core.ts';
-import { CrewcallError, type ErrorCode } from '../../core/errors.ts';
+import { CrewcallError, type ErrorCode, TooLarge } from '../../core/errors.ts';
 import { decodeText } from '../../core/files/decode.ts';
 import { acceptDelivery } from '../../core/schedules/deliveries.ts';
-import { fold } from '../../core/text.ts';
+import { fold, plural } from '../../core/text.ts';
 import { allWebhooks } from '../../store/queries/schedules.ts';
 import type { AutomationRow } from '../../store/schema/schedules.ts';
 import type { WebContext } from '../http/context.ts';
+import { readBytes } from '../http/input.ts';
 
 const SIGNING_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
 const STATUSES: Partial<Record<ErrorCode, number>> = { NOT_FOUND: 404, AGENT_NOT_AVAILABLE: 409, LIMIT_EXCEEDED: 429 };
@@ -14,19 +15,6 @@ const HEADERS: Record<number, Record<string, string>> = { 405: { allow: 'POST' }
 
 function refusal(status: number, code: ErrorCode, message: string): Response {
   return Response.json({ error: { code, message } }, { status, headers: HEADERS[status] });
-}
-
-/** Undefined as soon as it is known to be longer than `maxBytes`. */
-async function readBody(request: Request, maxBytes: number): Promise<Buffer | undefined> {
-  if (Number(request.headers.get('content-length')) > maxBytes) return undefined;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** The webhook whose secret signed the request, or why none did. */
@@ -46,9 +34,9 @@ function signerOf(core: Core, webhooks: AutomationRow[], headers: Headers, body:
   return `${cause}. Sign the exact body with the current secret, at a time within five minutes of now.`;
 }
 
-async function receive(core: Core, name: string, request: Request): Promise<Response> {
-  const { headers } = request;
-  if (request.method !== 'POST') return refusal(405, 'INVALID_INPUT', 'Send events with POST.');
+async function receive(core: Core, name: string, c: WebContext): Promise<Response> {
+  const { headers, method } = c.req.raw;
+  if (method !== 'POST') return refusal(405, 'INVALID_INPUT', 'Send events with POST.');
   const missing = SIGNING_HEADERS.filter((header) => !headers.get(header));
   if (missing.length > 0) {
     return refusal(401, 'FORBIDDEN', `Sign the request as Standard Webhooks does. It lacks ${missing.join(', ')}.`);
@@ -57,11 +45,9 @@ async function receive(core: Core, name: string, request: Request): Promise<Resp
   if (webhooks.length === 0) {
     return refusal(404, 'NOT_FOUND', 'There is no such webhook. An admin can add one with /crew events add.');
   }
-  const body = await readBody(request, core.limits.requestChars);
-  if (!body) {
-    const limit = core.limits.requestChars.toLocaleString('en');
-    return refusal(413, 'LIMIT_EXCEEDED', `The limit for an event's body is ${limit} bytes. Send less, or a link.`);
-  }
+  const limit = core.limits.requestChars;
+  const tooLarge = `The limit for an event's body is ${plural(limit, 'byte')}. Send less, or a link.`;
+  const body = await readBytes(c, limit, tooLarge);
   const webhook = signerOf(core, webhooks, headers, body);
   if (typeof webhook === 'string') return refusal(401, 'FORBIDDEN', webhook);
   const data = body.length > 0 ? await decodeText(body) : '';
@@ -75,10 +61,10 @@ async function receive(core: Core, name: string, request: Request): Promise<Resp
 export async function handle(c: WebContext): Promise<Response> {
   const { core } = c.var.app;
   try {
-    return await receive(core, c.req.param('name') ?? '', c.req.raw);
+    return await receive(core, c.req.param('name') ?? '', c);
   } catch (error) {
-    const status = error instanceof CrewcallError && STATUSES[error.code];
-    if (status) return refusal(status, error.code, error.message);
+    const status = error instanceof TooLarge ? 413 : error instanceof CrewcallError && STATUSES[error.code];
+    if (status && error instanceof CrewcallError) return refusal(status, error.code, error.message);
     core.log.error({ err: error }, 'Could not store an event');
     return refusal(503, 'QUEUE_ERROR', 'The event could not be stored. Send it again.');
   }

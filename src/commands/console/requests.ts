@@ -7,7 +7,7 @@ import { readCall } from '../../core/chat/call.ts';
 import { defaultAgent } from '../../core/chat/decide.ts';
 import { currentSession } from '../../core/chat/sessions.ts';
 import { startRun } from '../../core/chat/start.ts';
-import { CrewcallError } from '../../core/errors.ts';
+import { CrewcallError, TooLarge } from '../../core/errors.ts';
 import { fingerprint } from '../../core/ids.ts';
 import { folderIdsOf } from '../../core/knowledge/access.ts';
 import type { FileRef, IncomingMessage } from '../../core/ports/inbound.ts';
@@ -22,7 +22,6 @@ import type { RunRow } from '../../store/schema/runs.ts';
 import { findAgent } from '../agents/find.ts';
 import { askerOf, type Call, filesSchema } from '../operation.ts';
 import { runIdSchema, visibleRun } from '../runs/reading.ts';
-import { TooFrequent, TooLarge } from './limits.ts';
 import { threadOfOwnSession } from './sessions.ts';
 import { ownUpload } from './uploads.ts';
 
@@ -139,10 +138,7 @@ async function begin(call: Call, request: Request, chosen: RunOptions): Promise<
     const answerer = whoAnswers(call, request, message, session);
     assertMayPick(answerer.agent, request);
     const turn = { core, asker: { workspace, actor, address }, message, session, isRetry: false };
-    const handling = await startRun(turn, { type: 'start', kind, ...answerer }, options).catch((error: unknown) => {
-      // The size was checked above, so this limit is the rate.
-      throw error instanceof CrewcallError && error.code === 'LIMIT_EXCEEDED' ? new TooFrequent(error.message) : error;
-    });
+    const handling = await startRun(turn, { type: 'start', kind, ...answerer }, options);
     const run = await core.store
       .write(async (tx) => {
         if (!(await insertInboxRow(tx, key))) return undefined;

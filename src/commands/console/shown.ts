@@ -35,6 +35,8 @@ export function forOthers(view: RunView, event: RunEvent): RunEvent[] {
     const thinking = view.transcriptMode === 'thinking' ? event.thinking : '';
     return [{ ...event, text: showsWords(view) ? event.text : '', thinking }];
   }
+  // It may have been written in the console, and not in the room.
+  if (event.type === 'heard') return [];
   if (event.type !== 'tool_started') return [event];
   return event.isVisible || view.transcriptMode !== 'normal' ? [{ ...event, input: null }] : [];
 }

@@ -1,16 +1,15 @@
 import { z } from 'zod';
 import { toUsd } from '../../core/money.ts';
-import { localTime } from '../../core/runs/month.ts';
+import { DAY_MS, momentOf, wallTimeAt } from '../../core/schedules/wall-clock.ts';
 import {
   QUARTER_HOUR_MS,
   type SpendGroup,
   spendByAgent,
   spendByModel,
   spendByQuarterHour,
+  voiceSpend,
 } from '../../store/queries/run-reports.ts';
 import { assertMeets, type Call } from '../operation.ts';
-
-const DAY_MS = 86_400_000;
 
 export const spendSchema = z.strictObject({
   days: z.int().min(1).max(366).default(30).describe('How many days, ending with today.'),
@@ -20,6 +19,8 @@ export const spendSchema = z.strictObject({
 export interface SpendReport {
   timeZone: string;
   totalUsd: number;
+  /** The part of it that went on calls, meetings and samples, which are not runs and have no agent. */
+  voiceUsd: number;
   /** Every day, oldest first. A run counts on the day that it began. */
   byDay: { day: string; costUsd: number; runs: number }[];
   /** Dearest first. A run that never got an agent has a null name. */
@@ -27,37 +28,58 @@ export interface SpendReport {
   byModel: { name: string; costUsd: number; runs: number }[];
 }
 
+/** Adds up the groups that have the same key. */
+function merged<Key>(groups: SpendGroup<Key>[]): SpendGroup<Key>[] {
+  const byKey = new Map<Key, SpendGroup<Key>>();
+  for (const { key, micros, runs } of groups) {
+    const known = byKey.get(key) ?? { micros: 0, runs: 0 };
+    byKey.set(key, { key, micros: known.micros + micros, runs: known.runs + runs });
+  }
+  return [...byKey.values()];
+}
+
 const ranked = <Name>(groups: SpendGroup<Name>[]): { name: Name; costUsd: number; runs: number }[] =>
-  groups
+  merged(groups)
     .sort((a, b) => b.micros - a.micros)
     .map(({ key, micros, runs }) => ({ name: key, costUsd: toUsd(micros), runs }));
 
+const totalUsdOf = (parts: { micros: number }[]): number => toUsd(parts.reduce((sum, { micros }) => sum + micros, 0));
+
+/** Each day's date and the moment that it begins, oldest first, ending with today. */
+function daysUpToNow(count: number, timeZone: string): { day: string; startMs: number }[] {
+  const today = Math.floor(wallTimeAt(Date.now(), timeZone) / DAY_MS);
+  return Array.from({ length: count }, (_, index) => {
+    const midnight = (today - count + 1 + index) * DAY_MS;
+    return { day: new Date(midnight).toISOString().slice(0, 10), startMs: momentOf(midnight, timeZone) };
+  });
+}
+
 /** What providers reported, in the workspace's time zone. */
-export async function reportSpend(call: Call, { days, all }: z.output<typeof spendSchema>): Promise<SpendReport> {
-  assertMeets(call, all ? 'settings' : 'chat');
+export async function reportSpend(call: Call, input: z.output<typeof spendSchema>): Promise<SpendReport> {
+  assertMeets(call, input.all ? 'settings' : 'chat');
   const { timeZone } = call.workspace.settings;
-  const dayOf = (ms: number): string => localTime(ms, timeZone).slice(0, 10);
-  const firstMs = Date.parse(dayOf(Date.now())) - (days - 1) * DAY_MS;
-  const dates = Array.from({ length: days }, (_, index) =>
-    new Date(firstMs + index * DAY_MS).toISOString().slice(0, 10),
-  );
-  const totals = new Map(dates.map((day) => [day, { micros: 0, runs: 0 }]));
-  let sinceMs = firstMs - DAY_MS;
-  while (!totals.has(dayOf(sinceMs))) sinceMs += QUARTER_HOUR_MS;
+  const days = daysUpToNow(input.days, timeZone);
+  const dayOf = (quarterHour: number): string =>
+    days.findLast(({ startMs }) => startMs <= quarterHour * QUARTER_HOUR_MS)?.day ?? '';
 
   const { db } = call.core.store;
-  const filter = { workspaceId: call.workspace.id, personId: all ? undefined : call.actor.id, sinceMs };
-  for (const { key, micros, runs } of await spendByQuarterHour(db, filter)) {
-    const total = totals.get(dayOf(key * QUARTER_HOUR_MS));
-    if (!total) continue;
-    total.micros += micros;
-    total.runs += runs;
-  }
+  const personId = input.all ? undefined : call.actor.id;
+  const filter = { workspaceId: call.workspace.id, personId, sinceMs: days[0]?.startMs ?? 0 };
+  const voice = await voiceSpend(db, filter);
+  const byDay = merged([
+    ...days.map(({ day }) => ({ key: day, micros: 0, runs: 0 })),
+    ...(await spendByQuarterHour(db, filter)).map((group) => ({ ...group, key: dayOf(group.key) })),
+    ...voice.map(({ quarterHour, micros }) => ({ key: dayOf(quarterHour), micros, runs: 0 })),
+  ]);
   return {
     timeZone,
-    totalUsd: toUsd([...totals.values()].reduce((sum, { micros }) => sum + micros, 0)),
-    byDay: [...totals].map(([day, { micros, runs }]) => ({ day, costUsd: toUsd(micros), runs })),
+    totalUsd: totalUsdOf(byDay),
+    voiceUsd: totalUsdOf(voice),
+    byDay: byDay.map(({ key, micros, runs }) => ({ day: key, costUsd: toUsd(micros), runs })),
     byAgent: ranked(await spendByAgent(db, filter)),
-    byModel: ranked(await spendByModel(db, filter)),
+    byModel: ranked([
+      ...(await spendByModel(db, filter)),
+      ...voice.map(({ model, micros }) => ({ key: model, micros, runs: 0 })),
+    ]),
   };
 }

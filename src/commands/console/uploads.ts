@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Core } from '../../core/core.ts';
-import { CrewcallError } from '../../core/errors.ts';
+import { CrewcallError, TooFrequent, TooLarge } from '../../core/errors.ts';
 import { getBlob, putBlob } from '../../core/files/blobs.ts';
 import type { Address, FileRef } from '../../core/ports/inbound.ts';
 import { accountsOf } from '../../store/queries/people.ts';
@@ -8,7 +8,6 @@ import { bytesUploadedSince, findUpload, forgetUploadedFiles, insertUpload } fro
 import type { UploadRow } from '../../store/schema/auth.ts';
 import { assertMeets, type Call, meets } from '../operation.ts';
 import { siteUrlOf } from './credentials.ts';
-import { TooFrequent, TooLarge } from './limits.ts';
 
 export const AVATAR_BYTES = 2_000_000;
 

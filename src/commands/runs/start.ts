@@ -3,6 +3,7 @@ import { assertEligible } from '../../core/access/eligibility.ts';
 import { splitList } from '../../core/agents/typed-input.ts';
 import { submitRequest } from '../../core/chat/accept.ts';
 import { takeOffer } from '../../core/chat/offers.ts';
+import { assertWithinCeiling } from '../../core/chat/start.ts';
 import type { RunOrder } from '../../core/chat/task.ts';
 import { CrewcallError } from '../../core/errors.ts';
 import { folderIdsOf, hasKnowledge } from '../../core/knowledge/access.ts';
@@ -62,6 +63,7 @@ const run = defineOperation({
   handle(call, input) {
     assertEligible(askerOf(call), 'background');
     assertNotEmpty(input);
+    assertWithinCeiling(askerOf(call), input);
     const folderIds = folderIdsOf(askerOf(call), splitList(input.folders ?? ''));
     return submit(call, input.request, input.files, {
       model: input.model || undefined,

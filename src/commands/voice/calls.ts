@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { assertEligible, eligibleAgents } from '../../core/access/eligibility.ts';
+import { assertWithinRate } from '../../core/access/rate.ts';
 import { isOperator } from '../../core/access/readers.ts';
 import { routingTextOf } from '../../core/agents/roster.ts';
 import { CrewcallError } from '../../core/errors.ts';
@@ -8,12 +9,11 @@ import { fingerprint } from '../../core/ids.ts';
 import { textCard } from '../../core/ports/cards.ts';
 import { isInChat } from '../../core/ports/inbound.ts';
 import { fold } from '../../core/text.ts';
-import { askerOn, isOverRate, newCall, TICKET_MS } from '../../core/voice/calls.ts';
+import { askerOn, newCall, TICKET_MS } from '../../core/voice/calls.ts';
 import { type LiveAgent, liveAgentFor } from '../../core/voice/live-agent.ts';
 import { insertCall, liveCalls, orderHandover } from '../../store/queries/voice.ts';
 import { agentNames, agentSchema, findAgent, unquoted } from '../agents/find.ts';
 import { siteUrlOf } from '../console/credentials.ts';
-import { TooFrequent } from '../console/limits.ts';
 import { createSignInLink } from '../console/sign-in.ts';
 import { askerOf, type Call, defineOperation, type Operation } from '../operation.ts';
 import { PAGE_SIZE } from '../paging.ts';
@@ -42,12 +42,6 @@ const calleeOf = ({ agent: { id, name }, model }: LiveAgent): Callee => ({
   voices: model.voices,
 });
 
-export async function assertWithinRate({ core, actor }: Call): Promise<void> {
-  if (!(await isOverRate(core, actor.id))) return;
-  const limit = core.limits.requestsPerMinute;
-  throw new TooFrequent(`You have reached the limit of ${limit} requests a minute. Wait a moment, then try again.`);
-}
-
 /** Books a call for a web caller. Nothing is spent until its socket opens. */
 export async function openVoiceSession(call: Call, reference: string, wanted?: string): Promise<VoiceSession> {
   const { core } = call;
@@ -57,7 +51,7 @@ export async function openVoiceSession(call: Call, reference: string, wanted?: s
     const message = `${callee.model} has no voice "${wanted}". It has ${callee.voices.join(', ')}.`;
     throw new CrewcallError('INVALID_INPUT', message, { field: 'voice' });
   }
-  await assertWithinRate(call);
+  await assertWithinRate(call.core, call.actor.id);
   const ticket = randomBytes(32).toString('base64url');
   const fields = { agentId: callee.agent.id, voice: voice ?? null, ticket: fingerprint(ticket) };
   const row = newCall(askerOf(call), { kind: 'browser', ...fields });

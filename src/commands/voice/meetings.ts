@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { assertEligible } from '../../core/access/eligibility.ts';
+import { assertWithinRate } from '../../core/access/rate.ts';
 import { currentSession } from '../../core/chat/sessions.ts';
 import { startRun } from '../../core/chat/start.ts';
 import type { Core } from '../../core/core.ts';
@@ -15,7 +16,7 @@ import type { CallRow } from '../../store/schema/voice.ts';
 import type { Db } from '../../store/store.ts';
 import { untilSettled } from '../console/follow.ts';
 import { askerOf, type Call, defineOperation, type Operation } from '../operation.ts';
-import { assertWithinRate, voiceSchema } from './calls.ts';
+import { voiceSchema } from './calls.ts';
 
 const NO_ROOMS =
   'Crewcall can join voice channels only when asked in Discord: Teams calls and Slack huddles give it no audio. /crew call <agent> opens a call in your browser.';
@@ -62,7 +63,7 @@ const join = defineOperation({
     if (!address) throw new CrewcallError('INVALID_INPUT', 'You are not in a voice channel. Join one, then ask again.');
     const asker = { ...askerOf(call), address };
     assertEligible(asker, 'chat');
-    await assertWithinRate(call);
+    await assertWithinRate(call.core, call.actor.id);
     const { findVoice, studioOf } = await import('../../core/voice/studio.ts');
     const { Meeting } = await import('../../core/voice/meeting.ts');
     const { id: voice } = await findVoice(await studioOf(core, workspace), input.voice);

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { newId } from '../../core/ids.ts';
 import { askerOf, type Call, defineOperation, type Operation } from '../operation.ts';
 import { pageButtons, pageOf, pageSchema } from '../paging.ts';
 
@@ -10,8 +9,8 @@ const loadStudio = () => import('../../core/voice/studio.ts');
 /** One sentence as MP3, at the caller's cost. Without `voice`, in the account's first. */
 export async function sampleVoice(call: Call, voice: string | undefined, signal: AbortSignal): Promise<Buffer> {
   const { buySpeech, paidFor, studioOf } = await loadStudio();
-  const { Meter } = await import('../../core/voice/purse.ts');
-  const purse = new Meter(call.core, newId('v')).purseOf(askerOf(call));
+  const { purseOf } = await import('../../core/voice/purse.ts');
+  const purse = purseOf(call.core, askerOf(call));
   const studio = await studioOf(call.core, call.workspace);
   return paidFor(buySpeech(studio, purse, { voice, text: SAMPLE, format: 'mp3' }, signal));
 }

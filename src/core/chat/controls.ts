@@ -1,21 +1,24 @@
 import { unfinishedRuns } from '../../store/queries/runs.ts';
 import { insertSession, sessionsIn, updateSession } from '../../store/queries/sessions.ts';
+import type { InboxRow } from '../../store/schema/inbox.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
 import { assertEligible, eligibleAgents, refusalFor } from '../access/eligibility.ts';
 import { routingTextOf } from '../agents/roster.ts';
 import type { Core } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { type Card, textCard } from '../ports/cards.ts';
+import type { Address } from '../ports/inbound.ts';
 import { cancelIfLive } from '../runs/cancel.ts';
 import { assertOffersModel, defaultModelId, pickedModelId } from '../runs/model-choice.ts';
 import { clip, plural } from '../text.ts';
+import { readCall } from './call.ts';
 import { defaultAgent } from './decide.ts';
 import { conversationAt, newSession } from './sessions.ts';
 import type { Handling, Turn } from './turn.ts';
 
 const AGENTS_SHOWN = 15;
 const MODELS_SHOWN = 40;
-const NOTHING_TO_STOP = 'Nothing of yours is running in this thread. /crew cancel stops a run in another.';
+const NOTHING_TO_STOP = 'Nothing of yours is running in this thread now. /crew cancel stops a run in another.';
 
 /** Earlier sessions count too, since `/new` stops nothing. */
 export async function unfinishedIn(core: Core, workspaceId: string, conversation: string): Promise<RunRow[]> {
@@ -23,11 +26,23 @@ export async function unfinishedIn(core: Core, workspaceId: string, conversation
   return (await Promise.all(sessions.map(({ id }) => unfinishedRuns(core.store.db, id)))).flat();
 }
 
+/** Cancels what a person has running where they wrote, and returns how many runs that was. */
+async function cancelOwn(core: Core, workspaceId: string, address: Address): Promise<number> {
+  const runs = await unfinishedIn(core, workspaceId, conversationAt(address));
+  const theirs = runs.filter((run) => run.message.address.user === address.user);
+  return (await Promise.all(theirs.map((run) => cancelIfLive(core, run)))).filter(Boolean).length;
+}
+
+/** An `@stop` that has to wait for earlier messages takes effect now. In its turn it also stops what those start. */
+export async function stopAheadOfTurn(core: Core, { task, workspaceId }: InboxRow): Promise<void> {
+  if (task?.type !== 'message' || task.order || task.firing) return;
+  const { roster } = await core.workspaces.get(workspaceId);
+  if (readCall(task.message, roster)?.type === 'stop') await cancelOwn(core, workspaceId, task.message.address);
+}
+
 /** `@stop`. It needs no permission: anyone may stop their own work. */
 export async function stopWork({ core, asker, message, session }: Turn): Promise<Handling> {
-  const runs = await unfinishedIn(core, asker.workspace.id, conversationAt(message.address));
-  const theirs = runs.filter((run) => run.personId === asker.actor.id);
-  const stopped = (await Promise.all(theirs.map((run) => cancelIfLive(core, run)))).filter(Boolean).length;
+  const stopped = await cancelOwn(core, asker.workspace.id, message.address);
   const leaves = session?.askerUser === message.address.user;
   const done = stopped > 0 ? `Stopped ${plural(stopped, 'request')}.` : NOTHING_TO_STOP;
   return {

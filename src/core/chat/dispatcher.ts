@@ -15,7 +15,7 @@ import { textCard } from '../ports/cards.ts';
 import type { Address } from '../ports/inbound.ts';
 import { SurfaceError } from '../ports/surface.ts';
 import { retractRun } from '../runs/cancel.ts';
-import { unfinishedIn } from './controls.ts';
+import { stopAheadOfTurn, unfinishedIn } from './controls.ts';
 import { handleMessage } from './handle-message.ts';
 import { type Notice, privateNotice, sendNotice } from './notices.ts';
 import type { Task } from './task.ts';
@@ -72,7 +72,10 @@ export class Dispatcher {
     const { key, conversation } = row;
     if (this.#taken.has(key) || this.#stopped.signal.aborted) return;
     this.#taken.add(key);
-    const lane = (this.#lanes.get(conversation) ?? Promise.resolve())
+    const ahead = this.#lanes.get(conversation);
+    // What the sweep read may have been handled since, and must not stop what came after it.
+    const mayStop = ahead && !isRetry;
+    const lane = Promise.all([ahead, mayStop && this.#stopAheadOfTurn(row)])
       .then(() => this.#handle(row, isRetry))
       .catch((error: unknown) =>
         this.#core.log.error({ err: error }, 'Could not handle an inbox row; the sweep will retry'),
@@ -90,13 +93,22 @@ export class Dispatcher {
     const row = isRetry ? await findInboxRow(core.store.db, taken.key) : taken;
     if (!row?.task || row.owner !== core.processId) return;
     const keyAhead = this.#isAlone || row.platform === 'terminal' ? undefined : await keyAheadOf(core.store.db, row);
-    if (keyAhead) return void this.#behind.set(keyAhead, row);
+    if (keyAhead) {
+      this.#behind.set(keyAhead, row);
+      return this.#stopAheadOfTurn(row);
+    }
     const { task } = row;
     let runId: string | undefined;
     if (task.type === 'message') runId = await this.#message(row, task, isRetry);
     else if (task.type === 'notice') await this.#notice(row, task);
     else await this.#deleted(row, task);
     core.signals.emit('handled', row.key, runId);
+  }
+
+  #stopAheadOfTurn(row: InboxRow): Promise<void> {
+    return stopAheadOfTurn(this.#core, row).catch((error: unknown) =>
+      this.#core.log.warn({ err: error }, 'Could not stop work ahead of its turn'),
+    );
   }
 
   async #message(row: InboxRow, task: TaskOf<'message'>, isRetry: boolean): Promise<string | undefined> {
@@ -150,10 +162,12 @@ export class Dispatcher {
     await core.store.write((tx) => closeInboxRow(tx, row.key, core.processId));
   }
 
-  async #deleted(row: InboxRow, { messageId, key }: TaskOf<'deleted'>): Promise<void> {
+  async #deleted(row: InboxRow, { messageId, key, channel }: TaskOf<'deleted'>): Promise<void> {
     const core = this.#core;
-    for (const run of await unfinishedIn(core, row.workspaceId, row.conversation)) {
-      if (run.message.id === messageId || run.message.address.thread === messageId) await retractRun(core, run);
+    for (const conversation of new Set([row.conversation, channel])) {
+      for (const run of await unfinishedIn(core, row.workspaceId, conversation)) {
+        if (run.message.id === messageId || run.message.address.thread === messageId) await retractRun(core, run);
+      }
     }
     await core.store.write(async (tx) => {
       await updateInboxRow(tx, { key }, { task: null, owner: null, steersRunId: null });

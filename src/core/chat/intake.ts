@@ -14,7 +14,7 @@ import { decide } from './decide.ts';
 import { INTRODUCTION } from './greetings.ts';
 import { InlineCommands } from './inline-commands.ts';
 import { inboxRow, privateNotice } from './notices.ts';
-import { conversationOf, currentSession, messageKey } from './sessions.ts';
+import { conversationAt, conversationOf, currentSession, messageKey } from './sessions.ts';
 import { passOver } from './talk.ts';
 
 const NOTHING: Answer = { type: 'none' };
@@ -122,10 +122,8 @@ export function createIntake(core: Core, commands: Commands): Intake {
       const request = await findInboxRow(store.db, messageKey(where, messageId));
       if (!request) return;
       await forgetFilesOf(core, request.key);
-      await accept(
-        core,
-        inboxRow(core, { ...request, key: `${request.key}/deleted` }, { type: 'deleted', messageId, key: request.key }),
-      );
+      const task = { type: 'deleted', messageId, key: request.key, channel: conversationAt(where) } as const;
+      await accept(core, inboxRow(core, { ...request, key: `${request.key}/deleted` }, task));
     },
 
     async invited(address, id) {

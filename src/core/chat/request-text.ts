@@ -24,13 +24,17 @@ export function withAttachments({
   return [...quotes.map(describeQuote), ...named, text].join('\n');
 }
 
-/** A message as a model reads it, with names in place of the platform's ids. Its files are introduced apart. */
-export async function describeMessage(core: Core, message: IncomingMessage): Promise<string> {
+/** A message's text, with names in place of the platform's ids. */
+export async function withNames(core: Core, message: IncomingMessage): Promise<string> {
   const surface = core.surfaces.get(message.address.platform);
   let { text } = message;
   for (const mention of message.mentions?.slice(0, MAX_NAMED_MENTIONS) ?? []) {
     const name = await surface?.nameOf?.(message.address, mention.kind, mention.id).catch(() => undefined);
     if (name) text = text.replaceAll(mention.text, () => `${mention.kind === 'channel' ? '#' : '@'}${name}`);
   }
-  return withAttachments({ quotes: message.quotes, text });
+  return text;
 }
+
+/** A message as a model reads it. Its files are introduced apart. */
+export const describeMessage = async (core: Core, message: IncomingMessage): Promise<string> =>
+  withAttachments({ quotes: message.quotes, text: await withNames(core, message) });

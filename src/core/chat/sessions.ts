@@ -15,7 +15,8 @@ type Channel = Pick<Address, 'platform' | 'installation' | 'channel'>;
 export const messageKey = ({ platform, installation, channel }: Channel, id: string): string =>
   `${platform}/${installation}/${channel}/${id}`;
 
-export const conversationAt = (address: Address): string => messageKey(address, address.thread ?? '');
+export const conversationAt = (address: Channel & Pick<Address, 'thread'>): string =>
+  messageKey(address, address.thread ?? '');
 
 /** A request that has yet to open its thread is a conversation of its own. */
 export const conversationOf = ({ address, id, needsThread }: IncomingMessage): string =>

@@ -1,7 +1,8 @@
-import { countRunsSince, insertRun } from '../../store/queries/runs.ts';
+import { insertRun } from '../../store/queries/runs.ts';
 import { insertSession, updateSession } from '../../store/queries/sessions.ts';
 import type { SessionRow } from '../../store/schema/inbox.ts';
-import { assertEligible } from '../access/eligibility.ts';
+import { type Asker, assertEligible } from '../access/eligibility.ts';
+import { assertWithinRate } from '../access/rate.ts';
 import { surfaceOf } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
 import { newId } from '../ids.ts';
@@ -11,23 +12,15 @@ import { assertOffersModel } from '../runs/model-choice.ts';
 import { limitMicrosFor, newRun } from '../runs/new-run.ts';
 import type { RunOptions } from '../runs/setup.ts';
 import type { Start } from './decide.ts';
+import { withNames } from './request-text.ts';
 import { currentSession, newSession, titleOf } from './sessions.ts';
 import type { Handling, Turn } from './turn.ts';
 
-async function assertWithinLimits({ core, asker }: Turn, { budgetUsd }: RunOptions): Promise<void> {
-  const { actor, workspace } = asker;
+export function assertWithinCeiling({ actor, workspace }: Asker, { budgetUsd }: RunOptions): void {
   const ceilingUsd = workspace.settings.memberCeilingUsd;
-  if (budgetUsd !== undefined && budgetUsd > ceilingUsd && !actor.grants.settings) {
-    const message = `Members may give a run at most ${formatMicros(toMicros(ceilingUsd))}. Lower the budget, or ask an admin.`;
-    throw new CrewcallError('FORBIDDEN', message);
-  }
-  const { requestsPerMinute } = core.limits;
-  if ((await countRunsSince(core.store.db, actor.id, Date.now() - 60_000)) >= requestsPerMinute) {
-    throw new CrewcallError(
-      'LIMIT_EXCEEDED',
-      `You have reached the limit of ${requestsPerMinute} requests a minute. Wait a moment, then ask again.`,
-    );
-  }
+  if (budgetUsd === undefined || budgetUsd <= ceilingUsd || actor.grants.settings) return;
+  const message = `Members may give a run at most ${formatMicros(toMicros(ceilingUsd))}. Lower the budget, or ask an admin.`;
+  throw new CrewcallError('FORBIDDEN', message, { field: 'budgetUsd' });
 }
 
 /** The request in its thread, and the session there. Where no thread can be opened, it stays where it is. */
@@ -48,7 +41,8 @@ export async function startRun(turn: Turn, start: Start, chosen: RunOptions = {}
   const { kind, agent } = start;
   assertEligible(asker, kind, agent);
   if (agent && chosen.model) assertOffersModel(agent, chosen.model);
-  await assertWithinLimits(turn, chosen);
+  assertWithinCeiling(asker, chosen);
+  await assertWithinRate(core, actor.id);
 
   const { message, session: existing } = await settleIn(turn);
   const { address } = message;
@@ -57,7 +51,7 @@ export async function startRun(turn: Turn, start: Start, chosen: RunOptions = {}
   const createdAt = existing ? Math.max(Date.now(), existing.activeAt + 2) : session.createdAt;
   const isJoining = session.askerUser !== address.user;
   const changes: Partial<SessionRow> = {
-    title: session.title || titleOf(message),
+    title: session.title || titleOf({ ...message, text: await withNames(core, message) }),
     askerUser: address.user,
     presence: isJoining && session.presence === 'alone' ? 'crowded' : session.presence,
     activeAt: createdAt,

@@ -13,6 +13,7 @@ export interface RunOrder extends RunOptions {
 export type Task =
   /** With `firing`, a schedule or a webhook made the message. */
   | { type: 'message'; message: IncomingMessage; order?: RunOrder; firing?: FiringOrder }
-  | { type: 'deleted'; messageId: string; key: string }
+  /** `channel` is the conversation outside any thread, where a request stays if none can be opened for it. */
+  | { type: 'deleted'; messageId: string; key: string; channel: string }
   /** A card for one person, shown where they wrote or in a direct message; or one for the whole conversation. */
   | { type: 'notice'; address: Address; card: Card; to: 'person' | 'direct' | 'conversation' };

@@ -25,6 +25,7 @@ const consoleLink = ({ id }: RunView, publicUrl: string | undefined): Card =>
 const asQuote = (text: string): string => text.trim().replace(/^/gm, '> ');
 
 function stepText(view: RunView, step: Step): string {
+  if (step.type === 'heard') return '';
   if (step.type === 'tool') return isShown(view, step) ? `\`${describeCall(step).replaceAll('`', "'")}\`\n\n` : '';
   const words = view.isJson ? '' : step.text;
   // Reasoning arrives whole, after the words have begun, so it follows them: what is shown only ever grows.

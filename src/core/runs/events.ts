@@ -5,7 +5,8 @@ import type { Persona } from '../ports/surface.ts';
 
 export const FINAL_STATUSES = ['completed', 'failed', 'cancelled'] as const;
 export type FinalStatus = (typeof FINAL_STATUSES)[number];
-export type RunStatus = 'queued' | 'routing' | 'running' | 'waiting' | FinalStatus;
+export const RUN_STATUSES = ['queued', 'routing', 'running', 'waiting', ...FINAL_STATUSES] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export const isFinal = (status: RunStatus): status is FinalStatus => FINAL_STATUSES.some((final) => final === status);
 
@@ -41,6 +42,8 @@ export type RunEvent =
   | { type: 'delegate_finished'; runId: string; isError: boolean }
   | { type: 'spent'; costMicros: number; unknownMicros: number }
   | { type: 'asked'; question: string }
+  /** The agent has read what its asker wrote to the run: steering, or an answer. */
+  | { type: 'heard'; text: string }
   | { type: 'approval_requested'; approvalId: string; toolName: string; personName: string }
   | { type: 'approval_closed'; approvalId: string; isApproved: boolean }
   | { type: 'file_created'; fileId: string; name: string }

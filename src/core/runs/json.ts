@@ -1,18 +1,21 @@
+import { z } from 'zod';
 import type { RunRow } from '../../store/schema/runs.ts';
-import type { Refusal } from '../access/eligibility.ts';
+import { ERROR_CODES } from '../errors.ts';
 import { toUsd } from '../money.ts';
-import type { RunStatus } from './events.ts';
+import { RUN_STATUSES } from './events.ts';
 
 /** Operators' scripts rely on this shape. */
-export interface RunJson {
-  id: string;
-  status: RunStatus;
-  agent: string | null;
-  model: string | null;
-  result: string | null;
-  costUsd: number;
-  error: Refusal | null;
-}
+export const runJsonSchema = z.object({
+  id: z.string(),
+  status: z.enum(RUN_STATUSES),
+  agent: z.string().nullable(),
+  model: z.string().nullable(),
+  result: z.string().nullable(),
+  costUsd: z.number(),
+  error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }).nullable(),
+});
+
+export type RunJson = z.output<typeof runJsonSchema>;
 
 export function runAsJson({ id, status, agentName, model, result, costMicros, error }: RunRow): RunJson {
   return { id, status, agent: agentName, model, result, costUsd: toUsd(costMicros), error };

@@ -1,6 +1,6 @@
 import { steeringFor, updateInboxRow } from '../../store/queries/inbox.ts';
 import type { Tx } from '../../store/store.ts';
-import { describeMessage } from '../chat/request-text.ts';
+import { describeMessage, withAttachments } from '../chat/request-text.ts';
 import { type Briefing, joined, receive } from '../files/briefing.ts';
 import { attachmentsOf, register } from '../files/session-files.ts';
 import type { AgentRun } from './agent-run.ts';
@@ -16,8 +16,11 @@ export async function unreadSteering(run: AgentRun): Promise<(Briefing & Change)
   const texts = await Promise.all(messages.map((message) => describeMessage(core, message)));
   const attachments = messages.flatMap((message) => attachmentsOf(message, run.row.personId));
   const files = await register(run.job, attachments);
+  const heard = messages.map(
+    (message) => ({ type: 'heard', text: withAttachments({ text: message.text, files: message.files }) }) as const,
+  );
   return {
-    ...joined(await receive(run.job, files, run.viewer), { text: texts.join('\n\n') }),
+    ...joined(await receive(run.job, files, run.viewer), { text: texts.join('\n\n'), events: heard }),
     async save(tx) {
       for (const row of rows) await updateInboxRow(tx, row, { task: null, steersRunId: null });
     },

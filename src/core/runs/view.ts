@@ -9,6 +9,7 @@ type WorkState = 'working' | 'done' | 'failed';
 
 export type Step =
   | { type: 'said'; text: string; thinking: string; isCut: boolean }
+  | { type: 'heard'; text: string }
   | { type: 'tool'; callId: string; name: string; input: unknown; isVisible: boolean; state: WorkState };
 
 /** What there is to show of a run. Every surface draws this, and nothing else. */
@@ -20,7 +21,7 @@ export interface RunView {
   model: string | null;
   transcriptMode: AgentDefinition['transcriptMode'];
   isJson: boolean;
-  /** What the primary agent has said and done. */
+  /** What the primary agent has heard, said and done. */
   steps: Step[];
   liveText: string;
   /** Why the run is waiting for its provider. */
@@ -86,6 +87,8 @@ function changesOf(view: RunView, event: RunEvent): Partial<RunView> {
       return { liveText: view.liveText + event.delta, delay: undefined };
     case 'said':
       return { steps: [...view.steps, event], liveText: '', delay: undefined };
+    case 'heard':
+      return { steps: [...view.steps, event] };
     case 'retrying':
       return { liveText: '', delay: event.reason };
     case 'planned':

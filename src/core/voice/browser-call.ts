@@ -8,7 +8,7 @@ import { type LiveEvent, PCM_BYTES_PER_SECOND } from '../ports/speech.ts';
 import { askerOn, explain, type Handover, recordEnd, TICKET_MS, watchCall } from './calls.ts';
 import { liveAgentFor } from './live-agent.ts';
 import { LiveLeg } from './live-leg.ts';
-import { Meter, type Purse } from './purse.ts';
+import { type Purse, purseOf } from './purse.ts';
 
 /** How far the caller's sound may run ahead of the clock, after a stall in the network. */
 const BURST_BYTES = 2 * PCM_BYTES_PER_SECOND;
@@ -48,7 +48,6 @@ export class BrowserCall {
   readonly #core: Core;
   readonly #call: CallRow;
   readonly #line: Line;
-  readonly #meter: Meter;
   readonly #ended = new AbortController();
   #leg: LiveLeg | undefined;
   #allowance = { bytes: BURST_BYTES, at: Date.now() };
@@ -57,7 +56,6 @@ export class BrowserCall {
     this.#core = core;
     this.#call = call;
     this.#line = line;
-    this.#meter = new Meter(core, call.id);
   }
 
   /** Resolves once the call is over and its cost is settled. It never rejects. */
@@ -102,7 +100,7 @@ export class BrowserCall {
     this.#leg = undefined;
     if (previous) this.#line.tell({ type: 'interrupted' });
     await previous?.close();
-    const purse: Purse = async (...need) => this.#meter.purseOf(await askerOn(core, call))(...need);
+    const purse: Purse = async (...need) => purseOf(core, await askerOn(core, call))(...need);
     this.#leg = await LiveLeg.open(live, {
       purse,
       voice: live.model.voices.find((voice) => voice === call.voice),

@@ -1,5 +1,4 @@
-import { countRunsSince } from '../../store/queries/runs.ts';
-import { countCallsSince, endCall, findOpenCall, takeHandover } from '../../store/queries/voice.ts';
+import { endCall, findOpenCall, takeHandover } from '../../store/queries/voice.ts';
 import type { CallRow } from '../../store/schema/voice.ts';
 import { actorAt } from '../access/actor.ts';
 import type { Asker } from '../access/eligibility.ts';
@@ -22,16 +21,6 @@ export function newCall(
   const blank = { agentId: null, voice: null, handover: null, ticket: null, owner: null, endedAt: null };
   const origin = { workspaceId: workspace.id, personId: actor.id, address };
   return { id: newId('v'), ...origin, ...blank, createdAt: Date.now(), ...fields };
-}
-
-/** Calls and requests count together. */
-export async function isOverRate({ store, limits }: Core, personId: string): Promise<boolean> {
-  const sinceMs = Date.now() - 60_000;
-  const counts = [
-    await countRunsSince(store.db, personId, sinceMs),
-    await countCallsSince(store.db, personId, sinceMs),
-  ];
-  return counts.reduce((sum, count) => sum + count) >= limits.requestsPerMinute;
 }
 
 /** Someone on a call, with their rights as they stand now. */

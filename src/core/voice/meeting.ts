@@ -10,7 +10,7 @@ import type { Room, Rooms } from '../ports/speech.ts';
 import { askerOn, explain, type Handover, recordEnd, watchCall } from './calls.ts';
 import { durationMsOf, Ear, toWav } from './ear.ts';
 import { Mouth } from './mouth.ts';
-import { Meter } from './purse.ts';
+import { purseOf } from './purse.ts';
 import { buySpeech, buyTranscript, paidFor, spokenForm, studioOf } from './studio.ts';
 import { summonsIn } from './summons.ts';
 
@@ -28,7 +28,6 @@ export class Meeting {
   readonly #core: Core;
   readonly #call: CallRow;
   readonly #ask: Ask;
-  readonly #meter: Meter;
   readonly #ended = new AbortController();
   readonly #ears = new Map<string, Ear>();
   /** By person: the agent that their next remark is for. */
@@ -44,7 +43,6 @@ export class Meeting {
     this.#core = core;
     this.#call = call;
     this.#ask = ask;
-    this.#meter = new Meter(core, call.id);
   }
 
   /** Joins, and says so. Nothing is heard before the written notice is up. */
@@ -116,7 +114,7 @@ export class Meeting {
     const { workspace, address } = asker;
     const audio = { name: 'remark.wav', bytes: toWav(pcm), seconds: durationMsOf(pcm) / 1000 };
     const studio = await studioOf(this.#core, workspace);
-    const remark = await paidFor(buyTranscript(studio, this.#meter.purseOf(asker), audio, this.#ended.signal));
+    const remark = await paidFor(buyTranscript(studio, purseOf(this.#core, asker), audio, this.#ended.signal));
     if (!remark) return;
     const summons = summonsIn(remark, workspace.roster);
     const floor = this.#floors.get(address.user);
@@ -150,7 +148,7 @@ export class Meeting {
   async #speech(asker: Asker, agent: Agent | undefined, text: string): Promise<Buffer> {
     const order = { voice: this.#call.voice ?? agent?.voice, text, format: 'pcm' } as const;
     const studio = await studioOf(this.#core, asker.workspace);
-    return paidFor(buySpeech(studio, this.#meter.purseOf(asker), order, this.#ended.signal));
+    return paidFor(buySpeech(studio, purseOf(this.#core, asker), order, this.#ended.signal));
   }
 
   /** A person is told of each kind of failure once, since it would come again with their every remark. */

@@ -1,7 +1,9 @@
-import { addToMonth, insertLine, updateLine } from '../../store/queries/ledger.ts';
+import { addToMonth } from '../../store/queries/ledger.ts';
+import { closeCharge, insertCharge } from '../../store/queries/voice.ts';
 import type { LedgerRow } from '../../store/schema/runs.ts';
 import type { Asker } from '../access/eligibility.ts';
 import type { Core } from '../core.ts';
+import { newId } from '../ids.ts';
 import { SpeechError } from '../ports/speech.ts';
 import { monthlyLimits } from '../runs/budget.ts';
 import { monthOf } from '../runs/month.ts';
@@ -35,33 +37,19 @@ export async function within<Result>(hold: Hold, work: () => Promise<Result>): P
  * Pays for what happens outside any run, such as a call. No worker resumes that after a crash, so a hold counts as
  * spent from the start, and closing it gives back what was not used.
  */
-export class Meter {
-  readonly #core: Core;
-  readonly #id: string;
-  #position = 0;
-
-  /** The ledger keeps its lines under `id`. */
-  constructor(core: Core, id: string) {
-    this.#core = core;
-    this.#id = id;
-  }
-
-  purseOf(asker: Asker): Purse {
-    return (model, micros) => this.#hold(asker, model, micros);
-  }
-
-  async #hold(asker: Asker, model: string, micros: number): Promise<Hold> {
-    const core = this.#core;
-    const { workspace, actor } = asker;
-    const month = monthOf(Date.now(), workspace.settings.timeZone);
-    const whose = { workspaceId: workspace.id, month, personId: actor.id, reservedMicros: 0 };
-    const place = { rootId: this.#id, runId: this.#id, position: this.#position++, workspaceId: workspace.id };
-    const line: LedgerRow = { ...place, model, month, state: 'unknown', micros, usage: null };
+export function purseOf(core: Core, asker: Asker): Purse {
+  const { workspace, actor } = asker;
+  const payer = { workspaceId: workspace.id, personId: actor.id };
+  return async (model, micros) => {
+    const id = newId('c');
+    const createdAt = Date.now();
+    const month = monthOf(createdAt, workspace.settings.timeZone);
+    const whose = { ...payer, month, reservedMicros: 0 };
     const passed = await core.store.write(async (tx) => {
       const limits = monthlyLimits(asker, await addToMonth(tx, { ...whose, spentMicros: 0 }));
       const tight = limits.find((limit) => limit.spentMicros + limit.reservedMicros + micros > limit.micros);
       if (tight) return tight;
-      await insertLine(tx, line);
+      await insertCharge(tx, { ...payer, id, model, state: 'unknown', micros, createdAt });
       await addToMonth(tx, { ...whose, spentMicros: micros });
       return undefined;
     });
@@ -70,11 +58,11 @@ export class Meter {
       micros,
       close: (outcome) =>
         core.store.write(async (tx) => {
-          await updateLine(tx, line, outcome);
+          await closeCharge(tx, id, outcome);
           const totals = await addToMonth(tx, { ...whose, spentMicros: outcome.micros - micros });
           // A run may have passed a threshold unnoticed while the hold stood, so its whole width is looked at.
           await warnOfMonthlySpend(core, tx, workspace, month, totals.workspace.spentMicros, micros + outcome.micros);
         }),
     };
-  }
+  };
 }

@@ -67,7 +67,7 @@ const setupOf = (id: string, instructions: string, voiceName = VOICES[0]): objec
       automaticActivityDetection: { silenceDurationMs: PAUSE_MS },
       turnCoverage: 'TURN_INCLUDES_ONLY_ACTIVITY',
     },
-    contextWindowCompression: { triggerTokens: contextTokensOf(instructions), slidingWindow: {} },
+    contextWindowCompression: { triggerTokens: String(contextTokensOf(instructions)), slidingWindow: {} },
     outputAudioTranscription: {},
   },
 });

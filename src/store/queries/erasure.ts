@@ -91,7 +91,6 @@ export async function messagesIn(db: Db, sessionId: string): Promise<Pick<RunRow
 /** The rows of theirs that others go with. */
 export const belongingsOf = ({ accountIds }: Subject): Selection[] => [
   { table: uploads, match: and(eq(uploads.kind, 'file'), inArray(uploads.personId, accountIds)) },
-  { table: voiceCalls, match: inArray(voiceCalls.personId, accountIds) },
 ];
 
 export const isOnCall = async (db: Db, { workspaceId, accountIds }: Subject): Promise<boolean> =>

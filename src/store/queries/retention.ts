@@ -3,8 +3,8 @@ import { alias, type PgColumn, type PgTable } from 'drizzle-orm/pg-core';
 import { uploads } from '../schema/auth.ts';
 import { blobChunks, files } from '../schema/files.ts';
 import { inbox, offers, type SessionRow, sessions } from '../schema/inbox.ts';
-import { ledger, prompts, type RunRow, runs } from '../schema/runs.ts';
-import { voiceCalls } from '../schema/voice.ts';
+import { prompts, type RunRow, runs } from '../schema/runs.ts';
+import { voiceCalls, voiceCharges } from '../schema/voice.ts';
 import { activity, workspaces } from '../schema/workspaces.ts';
 import type { Db, Tx } from '../store.ts';
 import { TABLES } from '../tables.ts';
@@ -91,7 +91,7 @@ export async function deleteSession(tx: Tx, { id, conversation }: SessionRow): P
   return (await tx.delete(sessions).where(isUnused).returning({ id: sessions.id })).length > 0;
 }
 
-type Dated = typeof files | typeof uploads | typeof offers | typeof voiceCalls | typeof activity;
+type Dated = typeof files | typeof uploads | typeof offers | typeof voiceCalls | typeof voiceCharges | typeof activity;
 
 export const isCallGoing = sql`(${isNull(voiceCalls.endedAt)} and ${isNotNull(voiceCalls.owner)})`;
 
@@ -116,6 +116,7 @@ export const oldFiles = (db: Db, beforeMs: number): Selection[] => [
 export const oldOffersAndCalls = (beforeMs: number): Selection[] => [
   { table: offers, match: lt(offers.createdAt, beforeMs) },
   { table: voiceCalls, match: and(lt(voiceCalls.createdAt, beforeMs), not(isCallGoing)) },
+  { table: voiceCharges, match: lt(voiceCharges.createdAt, beforeMs) },
 ];
 
 export const oldActivity = (beforeMs: number): Selection[] => [{ table: activity, match: lt(activity.at, beforeMs) }];
@@ -125,11 +126,10 @@ export async function idsIn(db: Db, workspaceId: string, { table, match }: Selec
   return (await db.select({ id: table.id }).from(table).where(isWanted).limit(BATCH_ROWS)).map(({ id }) => id);
 }
 
-/** A file's bytes go with it, and a call's costs. */
+/** A file's bytes go with it. */
 export async function deleteRow(tx: Tx, table: Dated, id: string): Promise<void> {
   const [row] = await tx.delete(table).where(eq(table.id, id)).returning();
   if (row && 'blobId' in row && row.blobId) await deleteBlob(tx, row.blobId);
-  if (table === voiceCalls) await tx.delete(ledger).where(eq(ledger.rootId, id));
 }
 
 export async function deleteBlob(tx: Tx, blobId: string): Promise<void> {

@@ -1,6 +1,7 @@
-import { and, eq, gt, gte, isNull, type SQL, sql } from 'drizzle-orm';
+import { and, eq, gt, gte, isNull, type SQL, type SQLWrapper, sql, sum } from 'drizzle-orm';
 import type { RunEvent } from '../../core/runs/events.ts';
 import { ledger, runEvents, runs } from '../schema/runs.ts';
+import { voiceCharges } from '../schema/voice.ts';
 import type { Db } from '../store.ts';
 
 /** Every time zone's day begins on a quarter of an hour. */
@@ -47,8 +48,11 @@ async function spendBy<Key>(db: Db, filter: SpendFilter, key: SQL<Key>): Promise
     .groupBy(key);
 }
 
+const quarterHourOf = (time: SQLWrapper): SQL<number> =>
+  sql`${time} / ${sql.raw(String(QUARTER_HOUR_MS))}`.mapWith(Number);
+
 export const spendByQuarterHour = (db: Db, filter: SpendFilter): Promise<SpendGroup<number>[]> =>
-  spendBy(db, filter, sql`${runs.createdAt} / ${sql.raw(String(QUARTER_HOUR_MS))}`.mapWith(Number));
+  spendBy(db, filter, quarterHourOf(runs.createdAt));
 
 export const spendByAgent = (db: Db, filter: SpendFilter): Promise<SpendGroup<string | null>[]> =>
   spendBy(db, filter, sql<string | null>`${runs.agentName}`);
@@ -65,4 +69,19 @@ export async function spendByModel(db: Db, filter: SpendFilter): Promise<SpendGr
     .innerJoin(ledger, and(eq(ledger.rootId, runs.id), eq(ledger.state, 'settled')))
     .where(isCounted(filter))
     .groupBy(ledger.model);
+}
+
+/** What calls, meetings and samples cost. */
+export async function voiceSpend(
+  db: Db,
+  { workspaceId, personId, sinceMs }: SpendFilter,
+): Promise<{ quarterHour: number; model: string; micros: number }[]> {
+  const { model, state, micros, createdAt } = voiceCharges;
+  const quarterHour = quarterHourOf(createdAt);
+  const isTheirs = personId ? eq(voiceCharges.personId, personId) : undefined;
+  return db
+    .select({ quarterHour, model, micros: sum(micros).mapWith(Number) })
+    .from(voiceCharges)
+    .where(and(eq(voiceCharges.workspaceId, workspaceId), gte(createdAt, sinceMs), eq(state, 'settled'), isTheirs))
+    .groupBy(quarterHour, model);
 }

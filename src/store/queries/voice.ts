@@ -1,28 +1,31 @@
-import { and, count, desc, eq, gt, inArray, isNull, lt, not } from 'drizzle-orm';
-import { ledger } from '../schema/runs.ts';
-import { type CallRow, voiceCalls } from '../schema/voice.ts';
-import type { Db, Tx } from '../store.ts';
+import { and, count, desc, eq, gt, isNull, lt, not } from 'drizzle-orm';
+import { type CallRow, type ChargeRow, voiceCalls, voiceCharges } from '../schema/voice.ts';
+import { type Db, prepared, type Tx } from '../store.ts';
+import { placeholdersOf } from './prepared-writes.ts';
 import { isGone } from './processes.ts';
 
 const KEEP_MS = 7 * 86_400_000;
 
 const isOpen = (id: string) => and(eq(voiceCalls.id, id), isNull(voiceCalls.endedAt));
 
-/** Old calls go as new ones come, with their lines in the ledger. The months' totals stay. */
+/** Old calls go as new ones come. */
 export async function insertCall(tx: Tx, row: CallRow): Promise<void> {
   const isOld = and(eq(voiceCalls.workspaceId, row.workspaceId), lt(voiceCalls.createdAt, row.createdAt - KEEP_MS));
-  await tx.delete(ledger).where(inArray(ledger.rootId, tx.select({ id: voiceCalls.id }).from(voiceCalls).where(isOld)));
   await tx.delete(voiceCalls).where(isOld);
   await tx.insert(voiceCalls).values(row);
 }
 
-export async function countCallsSince(db: Db, personId: string, sinceMs: number): Promise<number> {
-  const [found] = await db
+const given = placeholdersOf(voiceCalls);
+
+const countRecent = prepared((db: Db) =>
+  db
     .select({ total: count() })
     .from(voiceCalls)
-    .where(and(eq(voiceCalls.personId, personId), gt(voiceCalls.createdAt, sinceMs)));
-  return found?.total ?? 0;
-}
+    .where(and(eq(voiceCalls.personId, given.personId), gt(voiceCalls.createdAt, given.createdAt))),
+);
+
+export const countCallsSince = async (db: Db, personId: string, createdAt: number): Promise<number> =>
+  (await countRecent(db, { personId, createdAt }))[0]?.total ?? 0;
 
 /** Uses a ticket up, and gives its call to `owner`. */
 export async function claimCall(
@@ -65,4 +68,12 @@ export async function takeHandover(tx: Tx, id: string, handover: NonNullable<Cal
 
 export async function endCall(tx: Tx, id: string): Promise<void> {
   await tx.update(voiceCalls).set({ endedAt: Date.now(), handover: null }).where(isOpen(id));
+}
+
+export async function insertCharge(tx: Tx, row: ChargeRow): Promise<void> {
+  await tx.insert(voiceCharges).values(row);
+}
+
+export async function closeCharge(tx: Tx, id: string, outcome: Pick<ChargeRow, 'state' | 'micros'>): Promise<void> {
+  await tx.update(voiceCharges).set(outcome).where(eq(voiceCharges.id, id));
 }

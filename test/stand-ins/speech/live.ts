@@ -48,7 +48,7 @@ const GEMINI_MESSAGE = z.union([
         thinkingConfig: exactly({ thinkingLevel: z.enum(['LOW', 'MEDIUM', 'HIGH']) }).optional(),
       }),
       realtimeInputConfig: z.object({}),
-      contextWindowCompression: exactly({ triggerTokens: z.int(), slidingWindow: exactly({}) }),
+      contextWindowCompression: exactly({ triggerTokens: z.string().regex(/^\d+$/), slidingWindow: exactly({}) }),
       outputAudioTranscription: exactly({}),
     }),
   }),

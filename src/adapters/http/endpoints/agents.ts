@@ -16,18 +16,21 @@ import { readBytes } from '../input.ts';
 
 const PREVIEW_CHARS = 300;
 
-export interface AgentJson extends AgentDefinition {
-  id: string;
-  version: number;
-  isSystem: boolean;
-  isHead: boolean;
-  updatedAt: string;
-  updatedBy: string;
-  updatedByAi: boolean;
-  /** Whether the caller may reach it in each way, on the web. */
-  canChat: boolean;
-  canRun: boolean;
-}
+const factsSchema = z.object({
+  id: z.string(),
+  version: z.int(),
+  isSystem: z.boolean(),
+  isHead: z.boolean(),
+  updatedAt: z.iso.datetime(),
+  updatedBy: z.string(),
+  updatedByAi: z.boolean(),
+  canChat: z.boolean().describe('Whether you may chat with it here.'),
+  canRun: z.boolean().describe('Whether you may give it a background run here.'),
+});
+
+const agentJsonSchema = z.object({ ...agentDefinitionSchema.shape, ...factsSchema.shape });
+
+export type AgentJson = AgentDefinition & z.output<typeof factsSchema>;
 
 /** A list has only the opening of each agent's instructions, under another name, so that it is never saved back. */
 export type ListedAgent = Omit<AgentJson, 'instructions'> & { instructionsPreview: string };
@@ -35,9 +38,7 @@ export type ListedAgent = Omit<AgentJson, 'instructions'> & { instructionsPrevie
 export type SavedAgent = AgentJson & Pick<Saved, 'advice'>;
 
 /** Left out of a change, so that what was read can be edited and sent back. */
-const READ_ONLY = new Set(
-  'id version isSystem isHead updatedAt updatedBy updatedByAi canChat canRun advice'.split(' '),
-);
+const READ_ONLY = new Set([...Object.keys(factsSchema.shape), 'advice']);
 
 const editable = (given: Fields): Fields =>
   Object.fromEntries(Object.entries(given).filter(([key]) => !READ_ONLY.has(key)));
@@ -87,6 +88,9 @@ export const agentEndpoints: Endpoint[] = [
     summary: 'List all the agents that you may see, newest change first.',
     permission: 'agents read',
     input: noInput,
+    returns: z.object({
+      items: z.array(agentJsonSchema.omit({ instructions: true }).extend({ instructionsPreview: z.string() })),
+    }),
     handle: (call) => ({ items: visibleAgents(call).map((agent) => listed(call, agent)) }),
   }),
   defineEndpoint({
@@ -96,6 +100,7 @@ export const agentEndpoints: Endpoint[] = [
     permission: 'agents write',
     input: z.looseObject({}),
     describedBy: agentDefinitionSchema,
+    returns: agentJsonSchema,
     status: 201,
     async handle(call, given) {
       const agent = await createAgent(call.core, call.workspace.id, call.author, editable(given));
@@ -116,6 +121,7 @@ export const agentEndpoints: Endpoint[] = [
     summary: "See an agent's whole definition.",
     permission: 'agents read',
     input: z.strictObject(which),
+    returns: agentJsonSchema,
     handle: (call, { agent }) => jsonOf(call, findAgent(call, agent)),
   }),
   defineEndpoint({
@@ -125,6 +131,7 @@ export const agentEndpoints: Endpoint[] = [
     permission: 'agents write',
     input: z.looseObject(edit),
     describedBy: anyOfTheFields.extend(edit),
+    returns: agentJsonSchema,
     handle: async (call, { agent, version, ...patch }) =>
       savedJson(call, await change(call, findAgent(call, agent), editable(patch), version)),
   }),

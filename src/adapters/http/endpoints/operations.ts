@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { operations } from '../../../commands/index.ts';
+import { operationNamed, operations } from '../../../commands/index.ts';
 import { perform } from '../../../commands/invoke.ts';
 import type { Call, Given, Operation } from '../../../commands/operation.ts';
 import type { Page } from '../../../commands/paging.ts';
@@ -73,12 +73,6 @@ function endpointOf(method: Method, path: string, operation: Operation): Endpoin
       return cards.length > 0 ? { ...result, notices: cards } : result;
     },
   };
-}
-
-export function operationNamed(name: string): Operation {
-  const found = operations.find((operation) => operation.name === name);
-  if (!found) throw new Error(`There is no operation "${name}".`);
-  return found;
 }
 
 export const operationPath = (name: string): string => `/api/operations/${name.replaceAll(' ', '/')}`;

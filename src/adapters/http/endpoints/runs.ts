@@ -15,7 +15,7 @@ import type { Call } from '../../../commands/operation.ts';
 import { runIdSchema } from '../../../commands/runs/reading.ts';
 import { CrewcallError } from '../../../core/errors.ts';
 import { isFinal } from '../../../core/runs/events.ts';
-import { type RunJson, runAsJson } from '../../../core/runs/json.ts';
+import { runAsJson, runJsonSchema } from '../../../core/runs/json.ts';
 import type { RunRow } from '../../../store/schema/runs.ts';
 import type { WebContext } from '../context.ts';
 import { defineEndpoint, type Endpoint } from '../endpoint.ts';
@@ -23,7 +23,9 @@ import { streamRun } from '../event-stream.ts';
 import { readBytes } from '../input.ts';
 import { operationPath } from './operations.ts';
 
-export type StartedRun = RunJson & { sessionId: string };
+const startedSchema = runJsonSchema.extend({ sessionId: z.string() });
+
+export type StartedRun = z.output<typeof startedSchema>;
 
 const id = runIdSchema;
 
@@ -53,6 +55,7 @@ const startRun = defineEndpoint({
   summary: 'Start a background run, with the agent you name or the one that fits best.',
   permission: 'runs write',
   input: runRequestSchema.extend({ waitSeconds }),
+  returns: startedSchema,
   status: 202,
   handle: async (call, input, c) =>
     started(call, await startBackgroundRun(call, keyed(c, input)), input.waitSeconds, c),
@@ -81,6 +84,7 @@ export const runEndpoints: Endpoint[] = [
     summary: 'Take a chat turn with an agent.',
     permission: 'chat',
     input: chatRequestSchema.extend({ waitSeconds }),
+    returns: startedSchema,
     status: 202,
     handle: async (call, input, c) => started(call, await startChatTurn(call, keyed(c, input)), input.waitSeconds, c),
   }),
@@ -90,6 +94,7 @@ export const runEndpoints: Endpoint[] = [
     summary: 'See all about a run or a chat turn: what it shows, what it did and what it cost.',
     permission: 'anyone',
     input: z.strictObject({ id }),
+    returns: startedSchema,
     handle: readRun,
   }),
   defineEndpoint({

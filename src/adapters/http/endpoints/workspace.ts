@@ -4,11 +4,11 @@ import { visibleSkills } from '../../../commands/skills/find.ts';
 import type { Grants } from '../../../core/access/roles.ts';
 import type { Limits } from '../../../core/limits.ts';
 import { attachableTools } from '../../../core/tools/registry.ts';
+import { VERSION } from '../../../package-path.ts';
 import { peopleOf } from '../../../store/queries/people.ts';
 import { allProcesses } from '../../../store/queries/processes.ts';
 import type { WebContext } from '../context.ts';
 import { defineEndpoint, type Endpoint, noInput } from '../endpoint.ts';
-import { VERSION } from '../openapi.ts';
 
 export interface Me {
   id: string;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { TooLarge } from '../../../commands/console/limits.ts';
 import { uploadFile } from '../../../commands/console/uploads.ts';
 import type { Call } from '../../../commands/operation.ts';
 import { sizeRefusal } from '../../../core/chat/accept.ts';
+import { TooLarge } from '../../../core/errors.ts';
 import type { FileRef } from '../../../core/ports/inbound.ts';
 
 export const attachmentSchema = z

@@ -3,15 +3,16 @@ import { siteUrlOf } from '../../../commands/console/credentials.ts';
 import { untilSettled } from '../../../commands/console/follow.ts';
 import { runRequestSchema, startBackgroundRun } from '../../../commands/console/requests.ts';
 import { readRun } from '../../../commands/console/run-detail.ts';
+import { operationNamed } from '../../../commands/index.ts';
 import { perform } from '../../../commands/invoke.ts';
 import { askerOf, type Call } from '../../../commands/operation.ts';
 import { runIdSchema, summaryOf, visibleRun } from '../../../commands/runs/reading.ts';
 import { assertEligible } from '../../../core/access/eligibility.ts';
-import { FINAL_STATUSES, isFinal } from '../../../core/runs/events.ts';
+import { isFinal, RUN_STATUSES } from '../../../core/runs/events.ts';
 import { pause } from '../../../core/wait.ts';
 import { recordActivity } from '../../../core/workspaces/activity.ts';
 import { listRuns } from '../../../store/queries/run-lists.ts';
-import { ALTERS, defineTool, type McpTool, operationNamed, READS } from '../tool.ts';
+import { ALTERS, defineTool, type McpTool, READS } from '../tool.ts';
 import { attachmentSchema, keepAttachments } from './attachments.ts';
 
 /** Clients give up on a call after a minute. */
@@ -128,7 +129,7 @@ const list = defineTool({
   permission: 'runs read',
   input: z.strictObject({
     allSessions: z.boolean().default(false).describe('Adds the runs that the user began in Slack, Teams or Discord.'),
-    status: z.enum(['queued', 'routing', 'running', 'waiting', ...FINAL_STATUSES]).optional(),
+    status: z.enum(RUN_STATUSES).optional(),
     limit: z.int().min(1).max(50).default(20),
   }),
   async handle({ core, workspace, actor }, { allSessions, status, limit }) {
