@@ -1,11 +1,19 @@
-import { Agent, type Dispatcher } from 'undici';
+import http, { type ClientRequest } from 'node:http';
+import https from 'node:https';
 import { LeanResponse } from './lean-response.ts';
 
 export { readChunks } from './lean-response.ts';
 
 const IDLE_TIMEOUT_MS = 300_000;
-const KEEP_ALIVE_MS = 30_000;
-const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
+
+const POOL = {
+  keepAlive: true,
+  /** For making a connection, and for keeping an unused one. */
+  timeout: 30_000,
+  /** So that a paused socket stops reading, instead of filling a buffer. */
+  highWaterMark: 1,
+};
+const AGENTS: Record<string, http.Agent> = { 'http:': new http.Agent(POOL), 'https:': new https.Agent(POOL) };
 
 /** A connection that failed, broke or fell silent. */
 export class NetworkError extends TypeError {
@@ -20,66 +28,31 @@ export class NetworkError extends TypeError {
   }
 }
 
-/** Ties one request's events to the promise of its response, and then to the response's body. */
-class Exchange implements Dispatcher.DispatchHandler {
-  readonly #url: URL;
-  readonly #signal: AbortSignal | null | undefined;
-  readonly #resolve: (response: LeanResponse) => void;
-  readonly #reject: (error: unknown) => void;
-  #controller: Dispatcher.DispatchController | undefined;
-  #response: LeanResponse | undefined;
-
-  constructor(
-    url: URL,
-    signal: AbortSignal | null | undefined,
-    resolve: (response: LeanResponse) => void,
-    reject: (error: unknown) => void,
-  ) {
-    this.#url = url;
-    this.#signal = signal;
-    this.#resolve = resolve;
-    this.#reject = reject;
-    signal?.addEventListener('abort', this);
-  }
-
-  /** The signal's listener. There is no controller yet while the connection is being made. */
-  handleEvent(): void {
-    this.#reject(this.#signal?.reason);
-    this.#controller?.abort(new Error('The request was aborted.'));
-  }
-
-  onRequestStart(controller: Dispatcher.DispatchController): void {
-    this.#controller = controller;
-    if (this.#signal?.aborted) this.handleEvent();
-  }
-
-  onResponseStart(
-    controller: Dispatcher.DispatchController,
-    status: number,
-    headers: Record<string, string | string[] | undefined>,
-    statusText = '',
-  ): void {
-    if (status < 200) return;
-    this.#response = new LeanResponse({ url: this.#url.href, status, statusText, headers }, controller);
-    this.#resolve(this.#response);
-  }
-
-  onResponseData(_: unknown, chunk: Buffer): void {
-    this.#response?.push(chunk);
-  }
-
-  onResponseEnd(): void {
-    this.#signal?.removeEventListener('abort', this);
-    this.#response?.end();
-  }
-
-  onResponseError(_: unknown, cause: Error): void {
-    this.#signal?.removeEventListener('abort', this);
-    const wasSent = this.#controller !== undefined;
-    const error = this.#signal?.aborted ? this.#signal.reason : new NetworkError(this.#url.host, wasSent, cause);
-    if (this.#response) this.#response.end(error);
-    else this.#reject(error);
-  }
+/** Ties a request's events to the promise of its response and then to the response's body. */
+function exchange(request: ClientRequest, url: URL, signal: AbortSignal | null | undefined): Promise<LeanResponse> {
+  return new Promise((resolve, reject) => {
+    let response: LeanResponse | undefined;
+    let wasSent = false;
+    const abort = (): void => void request.destroy(new Error('The request was aborted.'));
+    const fail = (cause: Error): void => {
+      const error = signal?.aborted ? signal.reason : new NetworkError(url.host, wasSent, cause);
+      if (response) response.end(error);
+      else reject(error);
+    };
+    signal?.addEventListener('abort', abort);
+    request
+      .on('socket', (socket) => {
+        wasSent = !socket.connecting;
+        if (!wasSent) socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', () => (wasSent = true));
+      })
+      .on('response', (message) => {
+        response = new LeanResponse(url.href, message.on('error', fail));
+        resolve(response);
+      })
+      .on('timeout', () => request.destroy(new Error('TIMEOUT')))
+      .on('error', fail)
+      .on('close', () => signal?.removeEventListener('abort', abort));
+  });
 }
 
 function plainHeaders(given: RequestInit['headers']): Record<string, string> {
@@ -99,12 +72,6 @@ async function encodeBody(body: RequestInit['body'], headers: Record<string, str
 
 /** A request fails once the server has been silent for `idleTimeoutMs`, before its headers or within its body. */
 export function createLeanFetch(idleTimeoutMs = IDLE_TIMEOUT_MS): typeof fetch {
-  const agent = new Agent({
-    keepAliveTimeout: KEEP_ALIVE_MS,
-    headersTimeout: idleTimeoutMs,
-    bodyTimeout: idleTimeoutMs,
-    maxResponseSize: MAX_RESPONSE_BYTES,
-  });
   return async (input, { method = 'GET', headers: given, body: content, signal } = {}) => {
     if (typeof input !== 'string' && !(input instanceof URL)) throw new TypeError('Pass a URL, not a Request.');
     const url = new URL(input);
@@ -112,17 +79,8 @@ export function createLeanFetch(idleTimeoutMs = IDLE_TIMEOUT_MS): typeof fetch {
     const isEncoded = content == null || typeof content === 'string' || content instanceof Uint8Array;
     const body = isEncoded ? content : await encodeBody(content, headers);
     signal?.throwIfAborted();
-    const request = {
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: method.toUpperCase(),
-      headers,
-      body,
-    };
-    const response = await new Promise<LeanResponse>((resolve, reject) => {
-      agent.dispatch(request, new Exchange(url, signal, resolve, reject));
-    });
-    return response as unknown as Response;
+    const request = http.request(url, { method, headers, agent: AGENTS[url.protocol] });
+    return (await exchange(request.setTimeout(idleTimeoutMs).end(body), url, signal)) as unknown as Response;
   };
 }
 

@@ -1,6 +1,6 @@
-import type { Dispatcher } from 'undici';
+import type { IncomingMessage } from 'node:http';
 
-type HeaderValues = Record<string, string | string[] | undefined>;
+const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
 
 interface Reader {
   onChunk(chunk: Buffer): void;
@@ -14,29 +14,31 @@ export class LeanResponse {
   readonly status: number;
   readonly statusText: string;
   readonly ok: boolean;
-  readonly #headerValues: HeaderValues;
-  readonly #controller: Dispatcher.DispatchController;
+  readonly #message: IncomingMessage;
   #headers: Headers | undefined;
   #reader: Reader | undefined;
   #unread: Buffer[] = [];
+  #bytes = 0;
   #ending: { error?: unknown } | undefined;
 
-  constructor(
-    head: { url: string; status: number; statusText: string; headers: HeaderValues },
-    controller: Dispatcher.DispatchController,
-  ) {
-    this.url = head.url;
-    this.status = head.status;
-    this.statusText = head.statusText;
-    this.ok = head.status >= 200 && head.status < 300;
-    this.#headerValues = head.headers;
-    this.#controller = controller;
+  constructor(url: string, message: IncomingMessage) {
+    this.url = url;
+    this.status = message.statusCode ?? 0;
+    this.statusText = message.statusMessage ?? '';
+    this.ok = this.status >= 200 && this.status < 300;
+    this.#message = message;
+    message.on('end', () => this.end());
+    message.on('data', (chunk: Buffer) => {
+      this.#bytes += chunk.length;
+      if (this.#bytes > MAX_RESPONSE_BYTES) message.destroy(new Error('The response is too large.'));
+      else this.#push(chunk);
+    });
   }
 
   get headers(): Headers {
     if (!this.#headers) {
       this.#headers = new Headers();
-      for (const [name, value] of Object.entries(this.#headerValues)) this.#headers.set(name, String(value));
+      for (const [name, value] of Object.entries(this.#message.headers)) this.#headers.set(name, String(value));
     }
     return this.#headers;
   }
@@ -63,31 +65,48 @@ export class LeanResponse {
     return new Promise((resolve, reject) => {
       if (this.#reader) throw new TypeError('The response has already been read.');
       this.#reader = { onChunk, resolve, reject };
-      for (const chunk of this.#unread.splice(0)) this.push(chunk);
+      for (const chunk of this.#unread.splice(0)) this.#push(chunk);
       if (this.#ending) this.end(this.#ending.error);
     });
   }
 
-  push(chunk: Buffer): void {
+  /** Leaves what arrives with the operating system, until the function that this returns is called. */
+  rest(): () => void {
+    const { socket, complete } = this.#message;
+    // Once the body is whole, its connection may be serving another request.
+    if (complete) return () => {};
+    socket.pause();
+    return () => void socket.resume();
+  }
+
+  /** Fails the reading, and closes the connection if the body is still coming. */
+  drop(error: unknown): void {
+    this.#reader?.reject(error);
+    if (this.#reader) this.#reader.onChunk = () => {};
+    if (!this.#message.complete) this.#message.destroy();
+  }
+
+  end(error?: unknown): void {
+    this.#ending ??= { error };
+    if (this.#ending.error === undefined) this.#reader?.resolve();
+    else this.#reader?.reject(this.#ending.error);
+  }
+
+  #push(chunk: Buffer): void {
     if (!this.#reader) return void this.#unread.push(chunk);
     try {
       this.#reader.onChunk(chunk);
     } catch (error) {
-      this.#reader.reject(error);
-      this.#reader.onChunk = () => {};
-      if (!this.#ending) this.#controller.abort(new Error('The reader stopped.'));
+      this.drop(error);
     }
   }
+}
 
-  end(error?: unknown): void {
-    this.#ending = { error };
-    if (error === undefined) this.#reader?.resolve();
-    else this.#reader?.reject(error);
-  }
+export function asLean(response: Response): LeanResponse {
+  if (response instanceof LeanResponse) return response;
+  throw new TypeError('Only a response from leanFetch can be read in chunks.');
 }
 
 /** Hands over the body of a `leanFetch` response as it arrives. If `onChunk` throws, the connection is dropped. */
-export function readChunks(response: Response, onChunk: (chunk: Buffer) => void): Promise<void> {
-  if (!(response instanceof LeanResponse)) throw new TypeError('Only a response from leanFetch can be read in chunks.');
-  return response.read(onChunk);
-}
+export const readChunks = (response: Response, onChunk: (chunk: Buffer) => void): Promise<void> =>
+  asLean(response).read(onChunk);

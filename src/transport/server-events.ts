@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import { readChunks } from './lean-response.ts';
+import { asLean } from './lean-response.ts';
 
 /** A function to feed with the bytes of a server-sent event stream, cut anywhere. */
 export function eventReader(onData: (data: string) => void): (chunk: Buffer) => void {
@@ -9,48 +9,60 @@ export function eventReader(onData: (data: string) => void): (chunk: Buffer) => 
   return (chunk) => parser.feed(decoder.write(chunk));
 }
 
-const BATCH_MS = 100;
-const waiting = new Set<() => void>();
+/** Waking for every token of this many streams would take most of the process's time. */
+const CROWD = 16;
+const REST_MS = 100;
 
-/** One timer serves every stream. */
-function soon(parse: () => void): void {
-  if (waiting.size === 0) {
-    setTimeout(() => {
-      for (const due of waiting) due();
-      waiting.clear();
-    }, BATCH_MS);
+let openStreams = 0;
+
+/** Collects jobs, and does them all at one time that `schedule` chooses. */
+function batched(schedule: (run: () => void) => unknown): (job: () => void) => void {
+  let jobs = new Set<() => void>();
+  function run(): void {
+    const due = jobs;
+    jobs = new Set();
+    for (const job of due) job();
   }
-  waiting.add(parse);
+  return (job) => {
+    if (jobs.size === 0) schedule(run);
+    jobs.add(job);
+  };
 }
 
+const afterReads = batched(setImmediate);
+const afterRest = batched((run) => setTimeout(run, REST_MS));
+
 /**
- * Calls `onData` for each event, with no promise or stream made for it. While `mayWait`, events are parsed ten times a
- * second rather than one by one, which takes far less CPU. The end of the stream is never held up.
+ * Calls `onData` for each event, with no promise or stream made for it. In a crowd, a stream that `mayWait` is read ten
+ * times a second rather than as each token comes, so its end is seen up to a tenth of a second late.
  */
 export async function readEvents(
   response: Response,
   onData: (data: string) => void,
   mayWait: () => boolean,
 ): Promise<void> {
+  const lean = asLean(response);
   const feed = eventReader(onData);
   const unparsed: Buffer[] = [];
   let failure: { error: unknown } | undefined;
   function parse(): void {
+    if (unparsed.length === 0) return;
     try {
-      if (unparsed.length > 0) feed(Buffer.concat(unparsed.splice(0)));
+      feed(Buffer.concat(unparsed.splice(0)));
+      if (openStreams > CROWD && mayWait()) afterRest(lean.rest());
     } catch (error) {
       failure ??= { error };
+      lean.drop(error);
     }
   }
+  openStreams++;
   try {
-    await readChunks(response, (chunk) => {
-      unparsed.push(chunk);
-      if (mayWait()) soon(parse);
-      else parse();
-      if (failure) throw failure.error;
+    await lean.read((chunk) => {
+      if (unparsed.push(chunk) === 1) afterReads(parse);
     });
     parse();
   } finally {
+    openStreams--;
     unparsed.length = 0;
   }
   if (failure) throw failure.error;
