@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { calls, gate, inSteps, PLATFORMS, RHONDA, startScene, textOf } from '../support/scene.ts';
 
@@ -37,6 +38,21 @@ describe.each(PLATFORMS)('chat on %s', (platform) => {
     expect(sent.messages()).toHaveLength(1);
     expect(model.requests).toHaveLength(2);
   });
+
+  // Teams dates a repeated activity anew.
+  if (platform !== 'teams')
+    it('takes no earlier talk for a follow-up when it is delivered again', async () => {
+      const { chat, settled } = await startScene(platform);
+      const root = await chat.say('Planning');
+      const talk = await chat.say('In here', { in: root });
+      await sleep(5);
+      await chat.say('@rhonda price 40 doors', { in: root });
+      await settled(1);
+      await talk.redeliver();
+      await chat.say('and hinges', { in: root });
+      await expect.poll(() => root.messages().length).toBeGreaterThan(1);
+      expect((await settled(2)).map(({ message }) => message.text)).toEqual(['@rhonda price 40 doors', 'and hinges']);
+    });
 
   it('follows up in the thread without a trigger, until someone else joins', async () => {
     const { chat, model, settled, privateText } = await startScene(platform);

@@ -91,7 +91,17 @@ export function toIncoming(message: APIMessage, address: Address, self: Self, bo
     (quoted !== undefined && isOwn(quoted, self));
   // A reply is how people hand over a file that is already in the channel.
   const files = [...filesOf(message), ...(quoted ? quotedFiles(quoted, self) : [])];
-  return { address, id: message.id, addressed, text, mentions: mentionsIn(text), quotes: quotesOf(message), files };
+  const sentAt = Date.parse(message.timestamp);
+  return {
+    address,
+    id: message.id,
+    sentAt,
+    addressed,
+    text,
+    mentions: mentionsIn(text),
+    quotes: quotesOf(message),
+    files,
+  };
 }
 
 /** A page of a thread, newest first as Discord gives it, as what others wrote there, oldest first. */

@@ -50,7 +50,7 @@ async function takeMessage(inbound: Inbound, { event, is_ext_shared_channel }: E
   const address = addressOf(inbound, user, { channel, thread: thread_ts ?? ts, via });
   inbound.directory.witness(address, is_ext_shared_channel);
   const { callsBot, ...content } = readMessage(message, inbound.bot);
-  const incoming = { address, id: ts, addressed: callsBot || address.isDirect, ...content };
+  const incoming = { address, id: ts, sentAt: Number(ts) * 1000, addressed: callsBot || address.isDirect, ...content };
   await inbound.intake.message(incoming).catch((error: unknown) => {
     tellNotStored(inbound, incoming);
     throw error;

@@ -1,4 +1,4 @@
-import { unfinishedRuns } from '../../store/queries/runs.ts';
+import { firstRunIn, unfinishedRuns } from '../../store/queries/runs.ts';
 import type { SessionRow } from '../../store/schema/inbox.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
 import type { Agent } from '../agents/definition.ts';
@@ -68,6 +68,12 @@ function unaddressed(message: IncomingMessage, session: SessionRow | undefined):
   return session.presence === 'crowded' || mentionsOthers ? { ...talk, presence: 'away' } : undefined;
 }
 
+/** Talk is not stored, so it can be delivered again once an agent has been called to its thread. */
+async function predates(core: Core, { addressed, sentAt }: IncomingMessage, session: SessionRow): Promise<boolean> {
+  if (addressed || sentAt === undefined) return false;
+  return sentAt < ((await firstRunIn(core.store.db, session.id))?.message.sentAt ?? 0);
+}
+
 /** Who answers a message. It changes nothing, and leaves rights to whoever acts on it. */
 export async function decide(
   core: Core,
@@ -82,6 +88,7 @@ export async function decide(
   if (call && call.type !== 'hint' && !isStrayStop) return call;
 
   if (session && (addressed || address.thread !== undefined)) {
+    if (await predates(core, message, session)) return { type: 'talk', reason: NO_CALL };
     const isTheirs = (run: RunRow): boolean =>
       run.kind === 'background' && run.endedAt === null && !run.cancel && run.message.address.user === address.user;
     const run = (await unfinishedRuns(core.store.db, session.id)).find(isTheirs);

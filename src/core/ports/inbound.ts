@@ -54,6 +54,8 @@ export interface IncomingMessage {
   address: Address;
   /** Unique within the channel, and the same on every redelivery: the message's id, or a command's own. */
   id: string;
+  /** By the platform's clock, where that is the same on every redelivery. */
+  sentAt?: number;
   /** A native slash command, which leaves no message behind. Its text starts with the command. */
   isCommand?: boolean;
   /** Made outside any thread, where `Surface.openThread` can open one. */

@@ -5,7 +5,6 @@ import {
   deleteRow,
   deleteRun,
   deleteSession,
-  firstRunIn,
   idsIn,
   type ListedRun,
   liveSince,
@@ -16,6 +15,7 @@ import {
   type Selection,
 } from '../../store/queries/retention.ts';
 import { savePrompt } from '../../store/queries/run-log.ts';
+import { firstRunIn } from '../../store/queries/runs.ts';
 import { findSession, updateSession } from '../../store/queries/sessions.ts';
 import type { SessionRow } from '../../store/schema/inbox.ts';
 import type { Tx } from '../../store/store.ts';

@@ -72,10 +72,6 @@ export async function deleteRun(tx: Tx, run: RunKey): Promise<boolean> {
   return true;
 }
 
-export async function firstRunIn(db: Db, sessionId: string): Promise<RunRow | undefined> {
-  return (await db.select().from(runs).where(eq(runs.sessionId, sessionId)).orderBy(runs.createdAt).limit(1))[0];
-}
-
 /** Sessions that never had a run, or kept their row for a message that was on its way. */
 export function emptySessions(db: Db, workspaceId: string, beforeMs: number): Promise<SessionRow[]> {
   const isEmpty = notExists(db.select(one).from(runs).where(eq(runs.sessionId, sessions.id)));

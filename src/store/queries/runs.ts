@@ -25,6 +25,10 @@ export async function delegatesOf(db: Db, parentId: string): Promise<RunRow[]> {
   return db.select().from(runs).where(eq(runs.parentId, parentId));
 }
 
+export async function firstRunIn(db: Db, sessionId: string): Promise<RunRow | undefined> {
+  return (await db.select().from(runs).where(eq(runs.sessionId, sessionId)).orderBy(runs.createdAt).limit(1))[0];
+}
+
 const selectEarlier = prepared((db: Db) =>
   db
     .select()
