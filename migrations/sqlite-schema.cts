@@ -25,7 +25,9 @@ function toTable(table) {
     return [
       ...primaryKeys.map((key) => sqlite.primaryKey({ columns: pick(key.columns) })),
       ...indexes.map(({ config }) =>
-        (config.unique ? sqlite.uniqueIndex : sqlite.index)(config.name).on(...pick(config.columns)),
+        (config.unique ? sqlite.uniqueIndex : sqlite.index)(config.name)
+          .on(...pick(config.columns))
+          .where(config.where),
       ),
     ];
   });

@@ -603,7 +603,7 @@ CREATE INDEX "uploads_by_time" ON "uploads" USING btree ("kind","created_at");--
 CREATE INDEX "files_by_session" ON "files" USING btree ("session_id","created_at");--> statement-breakpoint
 CREATE INDEX "files_by_message" ON "files" USING btree ("message_key");--> statement-breakpoint
 CREATE INDEX "inbox_by_owner" ON "inbox" USING btree ("owner","conversation");--> statement-breakpoint
-CREATE INDEX "inbox_by_run" ON "inbox" USING btree ("steers_run_id");--> statement-breakpoint
+CREATE INDEX "inbox_by_run" ON "inbox" USING btree ("steers_run_id") WHERE "steers_run_id" is not null;--> statement-breakpoint
 CREATE INDEX "inbox_by_time" ON "inbox" USING btree ("received_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_conversation" ON "sessions" USING btree ("conversation","created_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_time" ON "sessions" USING btree ("workspace_id","active_at","title");--> statement-breakpoint
@@ -625,11 +625,11 @@ CREATE UNIQUE INDEX "skills_by_name" ON "skills" USING btree ("workspace_id","na
 CREATE INDEX "runs_by_session" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
 CREATE INDEX "runs_by_time" ON "runs" USING btree ("workspace_id","created_at");--> statement-breakpoint
 CREATE INDEX "runs_by_person" ON "runs" USING btree ("person_id","created_at");--> statement-breakpoint
-CREATE INDEX "runs_by_parent" ON "runs" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "runs_by_parent" ON "runs" USING btree ("parent_id") WHERE "parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "runs_due" ON "runs" USING btree ("wakes");--> statement-breakpoint
-CREATE INDEX "runs_by_wake_time" ON "runs" USING btree ("wake_at");--> statement-breakpoint
-CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to");--> statement-breakpoint
-CREATE INDEX "runs_by_automation" ON "runs" USING btree ("automation_id","created_at");--> statement-breakpoint
+CREATE INDEX "runs_by_wake_time" ON "runs" USING btree ("wake_at") WHERE "wake_at" is not null;--> statement-breakpoint
+CREATE INDEX "runs_by_pin" ON "runs" USING btree ("pinned_to") WHERE "pinned_to" is not null;--> statement-breakpoint
+CREATE INDEX "runs_by_automation" ON "runs" USING btree ("automation_id","created_at") WHERE "automation_id" is not null;--> statement-breakpoint
 CREATE INDEX "runs_shared" ON "runs" USING btree ("is_shared","created_at");--> statement-breakpoint
 CREATE INDEX "automations_by_workspace" ON "automations" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "automations_due" ON "automations" USING btree ("next_at","workspace_id","time_zone");--> statement-breakpoint

@@ -105,7 +105,7 @@ CREATE TABLE `inbox` (
 );
 --> statement-breakpoint
 CREATE INDEX `inbox_by_owner` ON `inbox` (`owner`,`conversation`);--> statement-breakpoint
-CREATE INDEX `inbox_by_run` ON `inbox` (`steers_run_id`);--> statement-breakpoint
+CREATE INDEX `inbox_by_run` ON `inbox` (`steers_run_id`) WHERE "steers_run_id" is not null;--> statement-breakpoint
 CREATE INDEX `inbox_by_time` ON `inbox` (`received_at`);--> statement-breakpoint
 CREATE TABLE `offers` (
 	`id` text PRIMARY KEY NOT NULL,
@@ -458,11 +458,11 @@ CREATE TABLE `runs` (
 CREATE INDEX `runs_by_session` ON `runs` (`session_id`,`created_at`);--> statement-breakpoint
 CREATE INDEX `runs_by_time` ON `runs` (`workspace_id`,`created_at`);--> statement-breakpoint
 CREATE INDEX `runs_by_person` ON `runs` (`person_id`,`created_at`);--> statement-breakpoint
-CREATE INDEX `runs_by_parent` ON `runs` (`parent_id`);--> statement-breakpoint
+CREATE INDEX `runs_by_parent` ON `runs` (`parent_id`) WHERE "parent_id" is not null;--> statement-breakpoint
 CREATE INDEX `runs_due` ON `runs` (`wakes`);--> statement-breakpoint
-CREATE INDEX `runs_by_wake_time` ON `runs` (`wake_at`);--> statement-breakpoint
-CREATE INDEX `runs_by_pin` ON `runs` (`pinned_to`);--> statement-breakpoint
-CREATE INDEX `runs_by_automation` ON `runs` (`automation_id`,`created_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_wake_time` ON `runs` (`wake_at`) WHERE "wake_at" is not null;--> statement-breakpoint
+CREATE INDEX `runs_by_pin` ON `runs` (`pinned_to`) WHERE "pinned_to" is not null;--> statement-breakpoint
+CREATE INDEX `runs_by_automation` ON `runs` (`automation_id`,`created_at`) WHERE "automation_id" is not null;--> statement-breakpoint
 CREATE INDEX `runs_shared` ON `runs` (`is_shared`,`created_at`);--> statement-breakpoint
 CREATE TABLE `tool_calls` (
 	`run_id` text NOT NULL,

@@ -76,6 +76,8 @@ class SqliteStore implements Store {
     const writer = new Database(path);
     switchToWal(writer);
     writer.pragma('synchronous = FULL');
+    // Four times the default. A page that many commits rewrite is copied out once for each checkpoint.
+    writer.pragma('wal_autocheckpoint = 4000');
     writer.pragma('temp_store = MEMORY');
     // So that what is erased does not linger in the file's free pages.
     writer.pragma('secure_delete = ON');

@@ -1,11 +1,13 @@
 import { sql } from 'drizzle-orm';
 import { expect, it } from 'vitest';
 import { startSlack } from '../stand-ins/slack.ts';
-import { gate, startScene, textOf } from '../support/scene.ts';
+import { gate, RHONDA, startScene, textOf } from '../support/scene.ts';
 
 it('posts no result for a run that is cancelled between its last step and its end', async () => {
   const stack = { database: 'sqlite', queue: 'embedded' } as const;
-  const { chat, crewcall, settled } = await startScene('slack', () => ({ text: 'A gate of oak.' }), { stack });
+  // An answer that has a schema is stored before it is checked, which leaves room for the cancel.
+  const agents = [{ ...RHONDA, output: { type: 'object' } }];
+  const { chat, crewcall, settled } = await startScene('slack', () => ({ text: '{"wood":"oak"}' }), { stack, agents });
   const cancelAsItSettles = `create trigger late after update on ledger
     begin update runs set cancel = 'cancel', wakes = wakes + 1; end`;
   await crewcall.core.store.write((tx) => tx.execute(sql.raw(cancelAsItSettles)));

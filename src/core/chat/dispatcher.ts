@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import {
   adoptInboxRow,
   closeInboxRow,
@@ -37,6 +38,8 @@ export class Dispatcher {
 
   constructor(core: Core) {
     this.#core = core;
+    // Every lane that waits to try again listens to it.
+    setMaxListeners(0, this.#stopped.signal);
     core.signals.on('stored', (row) => this.#take(row, false));
     core.signals.on('handled', (key) => {
       const next = this.#behind.get(key);

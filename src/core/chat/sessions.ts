@@ -2,7 +2,7 @@ import { hasRunAfter } from '../../store/queries/runs.ts';
 import { sessionsIn } from '../../store/queries/sessions.ts';
 import type { SessionRow } from '../../store/schema/inbox.ts';
 import type { Db } from '../../store/store.ts';
-import { newId } from '../ids.ts';
+import { newOrderedId } from '../ids.ts';
 import type { Address, IncomingMessage } from '../ports/inbound.ts';
 import { oneLine } from '../text.ts';
 
@@ -40,7 +40,7 @@ export async function currentSession(
 export function newSession(workspaceId: string, address: Address, fields: Partial<SessionRow> = {}): SessionRow {
   const now = Date.now();
   return {
-    id: newId('s'),
+    id: newOrderedId('s'),
     workspaceId,
     conversation: conversationAt(address),
     title: '',

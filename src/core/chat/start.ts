@@ -5,7 +5,7 @@ import { type Asker, assertEligible } from '../access/eligibility.ts';
 import { assertWithinRate } from '../access/rate.ts';
 import { surfaceOf } from '../core.ts';
 import { CrewcallError } from '../errors.ts';
-import { newId } from '../ids.ts';
+import { newOrderedId } from '../ids.ts';
 import { formatMicros, toMicros } from '../money.ts';
 import type { IncomingMessage } from '../ports/inbound.ts';
 import { assertOffersModel } from '../runs/model-choice.ts';
@@ -64,7 +64,7 @@ export async function startRun(turn: Turn, start: Start, chosen: RunOptions = {}
   const run = newRun(
     { ...origin, message, kind, pinnedTo },
     {
-      id: newId('r'),
+      id: newOrderedId('r'),
       agentId: agent?.id ?? null,
       agentName: agent?.name ?? null,
       limitMicros: limitMicrosFor(workspace.settings, kind, options, agent),

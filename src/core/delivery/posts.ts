@@ -86,7 +86,7 @@ export class Posts {
         return this.#postPlaceholder(content.persona, key);
       }));
     if (post.sent !== shown) await this.#change(post, 'edit', shown, (id) => surface.edit(this.#address, id, content));
-    if (post.shows !== seal.shows) await this.#save(post, seal);
+    if (post.shows !== seal.shows) await this.#seal(post, seal);
   }
 
   /** Starts or extends a stream so that it shows `text`, which must begin with what it shows now. A seal closes it. */
@@ -102,7 +102,7 @@ export class Posts {
     const added = text.slice(post.sent?.length);
     if (seal) {
       await this.#change(post, 'stop', text, (id) => streams.stop(this.#address, id, added));
-      await this.#save(post, { ...seal, isStream: false });
+      await this.#seal(post, { ...seal, isStream: false });
     } else if (added) {
       await this.#change(post, 'append', text, (id) => streams.append(this.#address, id, added));
     }
@@ -241,6 +241,13 @@ export class Posts {
     const row = { ...Object.assign(post, changes) };
     // An intent stands before its send; the record of what has been sent holds nothing up.
     await this.#lease.write((tx) => savePost(tx, row), { mayWait: row.messageId !== null });
+  }
+
+  /** Once the run has ended, a seal can wait for the write that lets it go: without one, a message is only redrawn. */
+  async #seal(post: Post, seal: Partial<Post>): Promise<void> {
+    if (this.#lease.view.endedAt === undefined) return this.#save(post, seal);
+    const row = { ...Object.assign(post, seal) };
+    this.#lease.stage({ save: (tx) => savePost(tx, row) });
   }
 
   async #forget(post: Post): Promise<void> {

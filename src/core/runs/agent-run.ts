@@ -128,6 +128,9 @@ export class AgentRun {
     const { effort, temperature, output } = this.row.setup;
     const entries = await withBytes(this.job, this.entries, this.#mediaBytes);
     const maxOutputTokens = Math.min(OUTPUT_TOKENS[this.row.kind], Math.floor(this.model.contextTokens / 5));
+    // An answer that has yet to be checked, spoken or given its sources is stored first.
+    const { message, options, automationId } = this.row;
+    const isPlain = this.depth === 0 && !(output || message.spoken || options.isUnattended || automationId);
     this.steps++;
     return callModel(this.job, {
       runId: this.row.id,
@@ -136,6 +139,7 @@ export class AgentRun {
       inputTokens: this.#tokens().most + FRAMING_TOKENS,
       isLive: this.depth === 0,
       record: (reply) => this.#record(reply),
+      endsRun: ({ entry }) => isPlain && entry.stop === 'done' && entry.toolCalls.length === 0,
     });
   }
 

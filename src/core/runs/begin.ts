@@ -88,7 +88,8 @@ export async function begin(job: Job): Promise<AgentRun | StockAnswer> {
   const opening = { ...request, text: [knowledge, notes, hooked, request.text].filter(Boolean).join('\n\n') };
   const { run, change } = await prepareRun(job, { row, asker, agent, model, depth: 0, opening });
   const started = { status: 'running', model: model.id, setup: run.row.setup, tier: tier?.level ?? null } as const;
-  await lease.commit(
+  // It goes with the first model call's reservation.
+  lease.stage(
     together(change, { events: [startedEvent(agent, run.row)], save: (tx) => updateRun(tx, row.id, started) }),
   );
   return run;

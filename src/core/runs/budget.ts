@@ -53,6 +53,8 @@ export interface Reservation {
   maxOutputTokens: number;
 }
 
+type Closing = Pick<LedgerRow, 'state' | 'micros'> & Partial<Pick<LedgerRow, 'usage'>>;
+
 interface Limit extends MonthTotal {
   micros: number;
   exceeded(): BudgetExceeded;
@@ -144,11 +146,12 @@ export class Budget {
   }
 
   /** Replaces a reservation with what the call cost, in the same commit as what it brought. */
-  async close(
-    line: LedgerRow,
-    outcome: Pick<LedgerRow, 'state' | 'micros'> & Partial<Pick<LedgerRow, 'usage'>>,
-    change: Change = {},
-  ): Promise<void> {
+  async close(line: LedgerRow, outcome: Closing, change: Change = {}): Promise<void> {
+    await this.#lease.commit(together(await this.closing(line, outcome), change));
+  }
+
+  /** The change that `close` commits. */
+  async closing(line: LedgerRow, outcome: Closing): Promise<Change> {
     const { core, root } = this.#lease;
     const workspace = await this.#lease.read(() => core.workspaces.get(root.workspaceId));
     const spent: RunEvent = { type: 'spent', costMicros: 0, unknownMicros: 0 };
@@ -163,7 +166,7 @@ export class Budget {
       const month = await this.#addToMonth(tx, line.month, outcome.micros, -line.micros);
       await warnOfMonthlySpend(core, tx, workspace, line.month, month.workspace.spentMicros, outcome.micros);
     };
-    await this.#lease.commit(together({ events: [spent], save }, change));
+    return { events: [spent], save };
   }
 
   async #tryToReserve(tx: Tx, asker: Asker, need: Need): Promise<Reservation | BudgetExceeded | 'wait'> {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventsOf, insertEvents } from '../../store/queries/run-log.ts';
 import {
@@ -56,6 +57,7 @@ export class Lease {
   #unfolded = '';
   #sending: Promise<unknown> | undefined;
   #position: number;
+  readonly #staged: Change[] = [];
 
   private constructor(core: Core, root: RunRow, hasTurn: boolean, log: RunEvent[][]) {
     this.core = core;
@@ -64,6 +66,8 @@ export class Lease {
     this.cancel = root.cancel;
     this.#view = log.flat().reduce(applyEvent, initialView(root));
     this.#position = log.length;
+    // Each call of a step's tools and delegates listens to it.
+    setMaxListeners(0, this.#work.signal);
   }
 
   static claim(core: Core, run: DueRun): Promise<Lease | undefined> {
@@ -156,40 +160,18 @@ export class Lease {
   }
 
   /** A transaction that runs only while the run is held. Any failure ends the hold: memory may no longer match. */
-  async write<Result>(work: (tx: Tx) => Promise<Result>, { mayWait }: WriteOptions = {}): Promise<Result> {
-    const askedAt = Date.now();
-    let hasBegun = false;
-    const fenced = async (tx: Tx): Promise<Result> => {
-      if (this.#interruption) throw this.#interruption;
-      const held = await fenceRun(tx, this.root, this.root.workedMs + Date.now() - this.#claimedAt);
-      if (!held) throw this.interrupt('Another worker has the run.');
-      this.noteCancel(held.cancel);
-      hasBegun = true;
-      return work(tx);
-    };
-    for (;;) {
-      try {
-        const result = await this.core.store.write(fenced, { ...turnsOf(this.root), mayWait });
-        if (this.isStale(askedAt)) await this.#check();
-        return result;
-      } catch (error) {
-        if (hasBegun) throw this.interrupt('The run could not be saved.', error);
-        await this.#waitOut(error);
-      }
-    }
+  write<Result>(work: (tx: Tx) => Promise<Result>, options: WriteOptions = {}): Promise<Result> {
+    return this.#transact(work, [], options);
   }
 
   /** Stores a change, and only then shows it. `events` is read after `save`, which may add to it. */
-  async commit(change: Change): Promise<void> {
-    const { id: runId, workspaceId } = this.root;
-    const events = change.events ?? [];
-    await this.write(async (tx) => {
-      await change.save?.(tx);
-      if (events.length > 0) await insertEvents(tx, { runId, workspaceId, position: this.#position++, events });
-    });
-    if (events.length === 0) return;
-    this.#view = events.reduce(applyEvent, this.view);
-    this.#announce();
+  async commit({ save, events = [] }: Change): Promise<void> {
+    await this.#transact(async (tx) => save?.(tx), events, {});
+  }
+
+  /** Leaves a change for the next write to carry, which saves a commit. For when one follows at once. */
+  stage(change: Change): void {
+    this.#staged.push(change);
   }
 
   /** Gives the run up, and passes the turn to the next in its session. */
@@ -211,6 +193,45 @@ export class Lease {
   /** Gives the run up unworked, so that it stays due. */
   async putBack(): Promise<void> {
     await this.write((tx) => releaseRun(tx, { ...this.root, wakes: 0 }));
+  }
+
+  async #transact<Result>(
+    work: (tx: Tx) => Promise<Result>,
+    own: RunEvent[],
+    { mayWait }: WriteOptions,
+  ): Promise<Result> {
+    const { id: runId, workspaceId, workedMs } = this.root;
+    const askedAt = Date.now();
+    let hasBegun = false;
+    const fenced = async (tx: Tx): Promise<[Result, RunEvent[]]> => {
+      if (this.#interruption) throw this.#interruption;
+      const held = await fenceRun(tx, this.root, workedMs + Date.now() - this.#claimedAt);
+      if (!held) throw this.interrupt('Another worker has the run.');
+      this.noteCancel(held.cancel);
+      hasBegun = true;
+      const staged = together(...this.#staged.splice(0));
+      await staged.save(tx);
+      const result = await work(tx);
+      const events = [...staged.events, ...own];
+      if (events.length > 0) await insertEvents(tx, { runId, workspaceId, position: this.#position++, events });
+      return [result, events];
+    };
+    for (;;) {
+      try {
+        const [result, events] = await this.core.store.write(fenced, { ...turnsOf(this.root), mayWait });
+        if (this.isStale(askedAt)) await this.#check();
+        if (events.length > 0) this.#show(events);
+        return result;
+      } catch (error) {
+        if (hasBegun) throw this.interrupt('The run could not be saved.', error);
+        await this.#waitOut(error);
+      }
+    }
+  }
+
+  #show(events: RunEvent[]): void {
+    this.#view = events.reduce(applyEvent, this.view);
+    this.#announce();
   }
 
   async #check(): Promise<void> {

@@ -2,7 +2,7 @@ import { CrewcallError, type ErrorCode } from '../errors.ts';
 import { type Model, ModelError, type ModelReply, type ModelRequest } from '../ports/models.ts';
 import { backoffMs, pause } from '../wait.ts';
 import { currentAsker, type Job } from './job.ts';
-import type { Change } from './lease.ts';
+import { type Change, together } from './lease.ts';
 import { observeModel } from './observe.ts';
 
 const MAX_ATTEMPTS = 8;
@@ -28,6 +28,8 @@ export interface ModelCall {
   isLive?: boolean;
   /** What to store with the cost, so that a finished call is never paid for twice. */
   record?(reply: ModelReply): Change;
+  /** Whether the run's end follows this reply at once, so that the two can be one commit. */
+  endsRun?(reply: ModelReply): boolean;
 }
 
 /** What comes back from a search has no limit but the most that the model can read, so that is what is reserved. */
@@ -61,7 +63,10 @@ async function attempt(job: Job, call: ModelCall): Promise<ModelReply> {
     throw error;
   }
   const { usage } = reply;
-  await budget.close(line, { state: 'settled', micros: model.cost(usage), usage }, call.record?.(reply));
+  const settled = await budget.closing(line, { state: 'settled', micros: model.cost(usage), usage });
+  const change = together(settled, call.record?.(reply) ?? {});
+  if (call.endsRun?.(reply)) lease.stage(change);
+  else await lease.commit(change);
   return reply;
 }
 

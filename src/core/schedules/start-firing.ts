@@ -9,7 +9,7 @@ import type { Handling } from '../chat/turn.ts';
 import { type Core, surfaceOf } from '../core.ts';
 import { withRetries } from '../delivery/retry.ts';
 import { CrewcallError } from '../errors.ts';
-import { newId } from '../ids.ts';
+import { newOrderedId } from '../ids.ts';
 import { toMicros } from '../money.ts';
 import type { Address, IncomingMessage } from '../ports/inbound.ts';
 import { SurfaceError } from '../ports/surface.ts';
@@ -65,7 +65,7 @@ async function start(core: Core, { workspace, order, agent, request, isRetry }: 
   const run = newRun(
     { ...origin, message, kind: 'background', pinnedTo: null, automationId: order.automationId },
     {
-      id: newId('r'),
+      id: newOrderedId('r'),
       agentId: agent.id,
       agentName: agent.name,
       limitMicros: toMicros(limitUsd),

@@ -1,3 +1,4 @@
+import { type SQL, sql } from 'drizzle-orm';
 import { bigint, customType, type PgBigInt53BuilderInitial } from 'drizzle-orm/pg-core';
 
 // Only types that mean the same in SQLite and Postgres. Give defaults with `$default`, never in the database.
@@ -19,3 +20,6 @@ export const json = customType<{ data: unknown; driverData: string | null }>({
 });
 
 export const bytes = customType<{ data: Uint8Array }>({ dataType: () => 'bytea' });
+
+/** Keeps an index to the rows that have a value. Where few do, the others' writes need not touch it. */
+export const isSet = ({ name }: { name: string }): SQL => sql.raw(`"${name}" is not null`);

@@ -2,7 +2,7 @@ import { index, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Task } from '../../core/chat/task.ts';
 import type { IncomingMessage, Platform } from '../../core/ports/inbound.ts';
 import type { RunKind } from '../../core/ports/queue.ts';
-import { int, json } from './columns.ts';
+import { int, isSet, json } from './columns.ts';
 
 /** What has been accepted. A handled row keeps its key, to recognise a redelivery, and loses its text. */
 export const inbox = pgTable(
@@ -22,7 +22,7 @@ export const inbox = pgTable(
   },
   (table) => [
     index('inbox_by_owner').on(table.owner, table.conversation),
-    index('inbox_by_run').on(table.steersRunId),
+    index('inbox_by_run').on(table.steersRunId).where(isSet(table.steersRunId)),
     index('inbox_by_time').on(table.receivedAt),
   ],
 );

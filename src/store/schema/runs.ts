@@ -5,7 +5,7 @@ import type { Entry, ToolResult, Usage } from '../../core/ports/models.ts';
 import type { RunKind } from '../../core/ports/queue.ts';
 import type { RunEvent, RunStatus } from '../../core/runs/events.ts';
 import type { Prompt, RunOptions, RunSetup } from '../../core/runs/setup.ts';
-import { flag, int, json } from './columns.ts';
+import { flag, int, isSet, json } from './columns.ts';
 
 /** A chat turn, a background run, or a delegate of one. A delegate's row has a `parentId`, and no lease of its own. */
 export const runs = pgTable(
@@ -66,11 +66,11 @@ export const runs = pgTable(
     index('runs_by_session').on(table.sessionId, table.createdAt),
     index('runs_by_time').on(table.workspaceId, table.createdAt),
     index('runs_by_person').on(table.personId, table.createdAt),
-    index('runs_by_parent').on(table.parentId),
+    index('runs_by_parent').on(table.parentId).where(isSet(table.parentId)),
     index('runs_due').on(table.wakes),
-    index('runs_by_wake_time').on(table.wakeAt),
-    index('runs_by_pin').on(table.pinnedTo),
-    index('runs_by_automation').on(table.automationId, table.createdAt),
+    index('runs_by_wake_time').on(table.wakeAt).where(isSet(table.wakeAt)),
+    index('runs_by_pin').on(table.pinnedTo).where(isSet(table.pinnedTo)),
+    index('runs_by_automation').on(table.automationId, table.createdAt).where(isSet(table.automationId)),
     index('runs_shared').on(table.isShared, table.createdAt),
   ],
 );
