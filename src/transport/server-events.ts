@@ -12,25 +12,25 @@ export function eventReader(onData: (data: string) => void): (chunk: Buffer) => 
 /** Waking for every token of this many streams would take most of the process's time. */
 const CROWD = 16;
 const REST_MS = 100;
+/** Streams wake in shifts: together, to share the cost of waking, but not so many that they hold up a first word. */
+const STREAMS_IN_A_SHIFT = 64;
 
 let openStreams = 0;
 
-/** Collects jobs, and does them all at one time that `schedule` chooses. */
-function batched(schedule: (run: () => void) => unknown): (job: () => void) => void {
-  let jobs = new Set<() => void>();
-  function run(): void {
-    const due = jobs;
-    jobs = new Set();
-    for (const job of due) job();
-  }
-  return (job) => {
-    if (jobs.size === 0) schedule(run);
-    jobs.add(job);
-  };
+const unparsedStreams: (() => void)[] = [];
+
+/** One read of a socket can bring hundreds of chunks, which are parsed far quicker together. */
+function afterReads(parse: () => void): void {
+  if (unparsedStreams.push(parse) > 1) return;
+  setImmediate(() => {
+    for (const due of unparsedStreams.splice(0)) due();
+  });
 }
 
-const afterReads = batched(setImmediate);
-const afterRest = batched((run) => setTimeout(run, REST_MS));
+function afterRest(resume: () => void): void {
+  const shiftMs = REST_MS / Math.ceil(openStreams / STREAMS_IN_A_SHIFT);
+  setTimeout(resume, Math.ceil(REST_MS - (Date.now() % shiftMs)));
+}
 
 /**
  * Calls `onData` for each event, with no promise or stream made for it. In a crowd, a stream that `mayWait` is read ten
