@@ -16,8 +16,6 @@ export interface Directory
   extends Required<Pick<Surface, 'profile' | 'nameOf' | 'describeChannel' | 'openDirect' | 'findByEmail'>> {
   /** Takes in what a message proves: its writer is in its channel, and whether outsiders are too. */
   witness(address: Address, isSharedOutside: boolean | undefined): void;
-  /** Puts names in place of the ids in a text. */
-  withNames(address: Address, text: string, mentions?: Mention[]): Promise<string>;
 }
 
 /** Calls for the same key share one look-up, and a failure is not kept. */
@@ -78,14 +76,6 @@ export function createDirectory(api: Api): Directory {
     witness({ channel, user }, isSharedOutside) {
       present.set(`${channel} ${user}`, true);
       if (isSharedOutside && channels.get(channel)?.isSharedOutside === false) channels.delete(channel);
-    },
-
-    async withNames(address, text, mentions = []) {
-      for (const { kind, id, text: token } of mentions) {
-        const name = await nameOf(address, kind, id);
-        if (name) text = text.replaceAll(token, () => (kind === 'channel' ? '#' : '@') + name);
-      }
-      return text;
     },
 
     async profile(address) {

@@ -1,3 +1,4 @@
+import { nameMentions } from '../../core/mentions.ts';
 import type { Address } from '../../core/ports/inbound.ts';
 import type { Surface, ThreadMessage } from '../../core/ports/surface.ts';
 import { type Api, type Identity, pagesOf } from './api.ts';
@@ -54,7 +55,7 @@ export function createHistory(api: Api, directory: Directory): Required<Pick<Sur
       user,
       authorName: name ?? user,
       isBot: isFromBot(message),
-      text: await directory.withNames(address, text, mentions),
+      text: await nameMentions({ address, text, mentions }, directory),
       quotes,
       files,
     };

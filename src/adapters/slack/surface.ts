@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import { nameMentions } from '../../core/mentions.ts';
 import { textCard } from '../../core/ports/cards.ts';
 import type { Address, IncomingMessage } from '../../core/ports/inbound.ts';
 import type { Surface } from '../../core/ports/surface.ts';
@@ -47,7 +48,7 @@ export function createSurface(api: Api, directory: Directory, settings: SlackSet
     isRetry: boolean,
   ): Promise<Address> {
     const earlier = isRetry ? await history.listOwn(address, Date.now() - ROOT_SEARCH_MS) : [];
-    const request = clip(await directory.withNames(address, message.text, message.mentions), MAX_SHOWN_REQUEST);
+    const request = clip(await nameMentions(message, directory), MAX_SHOWN_REQUEST);
     const card = textCard(`${askerName} asked: ${request}`);
     if (message.files?.length) card.push({ type: 'note', text: message.files.map((file) => file.name).join(', ') });
     const thread =

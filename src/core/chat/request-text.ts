@@ -1,5 +1,6 @@
 import type { Asker } from '../access/eligibility.ts';
 import type { Core } from '../core.ts';
+import { nameMentions } from '../mentions.ts';
 import type { IncomingMessage, Quote } from '../ports/inbound.ts';
 import { localTime } from '../runs/month.ts';
 
@@ -25,14 +26,9 @@ export function withAttachments({
 }
 
 /** A message's text, with names in place of the platform's ids. */
-export async function withNames(core: Core, message: IncomingMessage): Promise<string> {
-  const surface = core.surfaces.get(message.address.platform);
-  let { text } = message;
-  for (const mention of message.mentions?.slice(0, MAX_NAMED_MENTIONS) ?? []) {
-    const name = await surface?.nameOf?.(message.address, mention.kind, mention.id).catch(() => undefined);
-    if (name) text = text.replaceAll(mention.text, () => `${mention.kind === 'channel' ? '#' : '@'}${name}`);
-  }
-  return text;
+export function withNames(core: Core, { address, text, mentions }: IncomingMessage): Promise<string> {
+  const named = mentions?.slice(0, MAX_NAMED_MENTIONS);
+  return nameMentions({ address, text, mentions: named }, core.surfaces.get(address.platform));
 }
 
 /** A message as a model reads it. Its files are introduced apart. */
