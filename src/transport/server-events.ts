@@ -44,26 +44,24 @@ export async function readEvents(
   const lean = asLean(response);
   const feed = eventReader(onData);
   const unparsed: Buffer[] = [];
-  let failure: { error: unknown } | undefined;
-  function parse(): void {
+  const parse = (): void => feed(Buffer.concat(unparsed.splice(0)));
+  function parseAndRest(): void {
     if (unparsed.length === 0) return;
     try {
-      feed(Buffer.concat(unparsed.splice(0)));
+      parse();
       if (openStreams > CROWD && mayWait()) afterRest(lean.rest());
     } catch (error) {
-      failure ??= { error };
       lean.drop(error);
     }
   }
   openStreams++;
   try {
     await lean.read((chunk) => {
-      if (unparsed.push(chunk) === 1) afterReads(parse);
+      if (unparsed.push(chunk) === 1) afterReads(parseAndRest);
     });
     parse();
   } finally {
     openStreams--;
     unparsed.length = 0;
   }
-  if (failure) throw failure.error;
 }
