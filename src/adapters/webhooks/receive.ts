@@ -63,8 +63,9 @@ export async function handle(c: WebContext): Promise<Response> {
   try {
     return await receive(core, c.req.param('name') ?? '', c);
   } catch (error) {
-    const status = error instanceof TooLarge ? 413 : error instanceof CrewcallError && STATUSES[error.code];
-    if (status && error instanceof CrewcallError) return refusal(status, error.code, error.message);
+    if (error instanceof TooLarge) return refusal(413, error.code, error.message);
+    const status = error instanceof CrewcallError && STATUSES[error.code];
+    if (status) return refusal(status, error.code, error.message);
     core.log.error({ err: error }, 'Could not store an event');
     return refusal(503, 'QUEUE_ERROR', 'The event could not be stored. Send it again.');
   }
