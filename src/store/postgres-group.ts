@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { SQL } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
-import { drizzle } from 'drizzle-orm/pg-proxy';
 import type pg from 'pg';
+import { databaseOn } from './driver.ts';
 import { Pipeline, type Rows } from './postgres-pipeline.ts';
 import type { Group, Tx } from './store.ts';
 
@@ -45,7 +45,7 @@ export class PostgresGroup implements Group {
     this.#client = client;
     this.#pipeline = new Pipeline(client);
     const handle: { tx: Tx; group: PostgresGroup } = handles.get(client) ?? {
-      tx: drizzle((text, values) => handle.group.#send(text, values)),
+      tx: databaseOn((text, values) => handle.group.#send(text, values)),
       group: this,
     };
     handle.group = this;
@@ -110,7 +110,7 @@ export class PostgresGroup implements Group {
     };
     let own: Tx | undefined;
     const handle = (): Tx =>
-      (own ??= drizzle(async (text, values) => {
+      (own ??= databaseOn(async (text, values) => {
         await (turn ??= takeTurn());
         return this.#send(text, values, false);
       }));

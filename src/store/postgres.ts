@@ -1,8 +1,9 @@
-import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
+import type { PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
 import PQueue from 'p-queue';
 import pg from 'pg';
 import { inBatches } from '../concurrency/batches.ts';
 import { KeyedQueue } from '../concurrency/keyed-queue.ts';
+import { databaseOn } from './driver.ts';
 import { migrationsAfter } from './migrations.ts';
 import { KEPT_PLANS, lockKeyOf, type Member, PostgresGroup } from './postgres-group.ts';
 import { Pipeline, type Rows, type Statement, types, withoutNul } from './postgres-pipeline.ts';
@@ -85,7 +86,7 @@ class PostgresStore implements Store {
     // A lost connection also fails its next query, which is where it is dealt with.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     // Other reads may be slow, such as a report's, and would hold up all in their round trip.
-    this.db = drizzle((text, values) =>
+    this.db = databaseOn((text, values) =>
       preparedTexts.has(text)
         ? new Promise((resolve, reject) => this.#joinReads({ text, values, isKept: true, resolve, reject }))
         : this.#readAlone(text, values),
@@ -173,7 +174,7 @@ class PostgresStore implements Store {
   async #transact<Result>(work: (tx: Tx) => Promise<Result>, lock: string | undefined): Promise<Result> {
     const client = await this.#pool.connect().catch(asOutage);
     const query = queryOn(client);
-    const tx = this.#handles.get(client) ?? drizzle(query);
+    const tx = this.#handles.get(client) ?? databaseOn(query);
     this.#handles.set(client, tx);
     try {
       await query(lock === undefined ? this.#begin : `${this.#begin}; ${takeLock(lock)}`);

@@ -1,7 +1,8 @@
 import Database from 'better-sqlite3';
-import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
+import type { PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
 import { LRUCache } from 'lru-cache';
 import { retry } from '../concurrency/retry.ts';
+import { databaseOn, type RunStatement } from './driver.ts';
 import { migrationsAfter } from './migrations.ts';
 import { SqliteDialect } from './sqlite-dialect.ts';
 import { Outage, type Store, type Tx, type WriteOptions } from './store.ts';
@@ -18,10 +19,6 @@ interface PendingWrite {
   reject(error: unknown): void;
 }
 
-type Run = (sql: string, params: unknown[]) => Promise<{ rows: unknown[] }>;
-
-const databaseOn = (run: Run): PgRemoteDatabase => drizzle(run, {}, () => new SqliteDialect());
-
 const codeOf = (error: unknown): string => (error instanceof Database.SqliteError ? error.code : '');
 
 const asOutage = (cause: unknown): unknown =>
@@ -29,7 +26,7 @@ const asOutage = (cause: unknown): unknown =>
     ? new Outage(`SQLite cannot be used: ${(cause as Error).message}`, { cause })
     : cause;
 
-function runnerOn(connection: Database.Database): Run {
+function runnerOn(connection: Database.Database): RunStatement {
   const statements = new LRUCache<string, Database.Statement>({ max: 500 });
   return async (sql, params) => {
     try {
@@ -96,7 +93,7 @@ class SqliteStore implements Store {
     writer.pragma(`busy_timeout = ${LOCK_WAIT.eachMs}`);
     this.#writer = writer;
     const onWriter = runnerOn(writer);
-    this.#tx = databaseOn(onWriter);
+    this.#tx = databaseOn(onWriter, new SqliteDialect());
     this.#control = {
       begin: writer.prepare('begin immediate'),
       commit: writer.prepare('commit'),
@@ -107,7 +104,10 @@ class SqliteStore implements Store {
     this.#reader = new Database(path, { readonly: true });
     const onReader = runnerOn(this.#reader);
     // A read must not see a write that may yet be rolled back. Between writes, the writer's cache is the warmer one.
-    this.db = databaseOn((sql, params) => (writer.inTransaction ? onReader : onWriter)(sql, params));
+    this.db = databaseOn(
+      (sql, params) => (writer.inTransaction ? onReader : onWriter)(sql, params),
+      new SqliteDialect(),
+    );
   }
 
   write<Result>(work: (tx: Tx) => Promise<Result>, options?: WriteOptions): Promise<Result> {

@@ -1,9 +1,11 @@
-import { sql } from 'drizzle-orm';
+import { DrizzleQueryError, eq, sql } from 'drizzle-orm';
 import { pgTable, text } from 'drizzle-orm/pg-core';
 import { describe, expect, it } from 'vitest';
 import { openStore } from '../../src/app.ts';
 import { readConfig } from '../../src/config.ts';
+import { preparedInsert } from '../../src/store/queries/prepared-writes.ts';
 import { int } from '../../src/store/schema/columns.ts';
+import { prepared } from '../../src/store/store.ts';
 import { closing, scratchFolder } from '../support/crewcall.ts';
 import { environmentOn, needs } from '../support/services.ts';
 
@@ -34,6 +36,26 @@ describe.each(['sqlite', 'postgres'] as const)('a query on %s', (database) => {
       { id: 2, status: 'new', votes: 3, owner: 'nobody', note: null },
       { id: 3, status: null, votes: 0, owner: 'nobody', note: 'Hi' },
     ]);
+  });
+
+  it('gives the same rows and the same failure when it is prepared', async (context) => {
+    const store = await openWithTickets(context);
+    const add = preparedInsert(tickets);
+    const row = { id: 2 ** 40, status: null, votes: 3, owner: "O'Neil", note: '' };
+    await store.write((tx) => add(tx, row));
+    const byId = eq(tickets.id, sql.placeholder('id'));
+    const find = prepared((db) => db.select().from(tickets).where(byId));
+    const doubled = prepared((db) =>
+      db
+        .select({ twice: sql`votes * 2`.mapWith(String) })
+        .from(tickets)
+        .where(byId),
+    );
+    expect(await find(store.db, row)).toEqual([row]);
+    expect(await doubled(store.db, row)).toEqual([{ twice: '6' }]);
+    await expect(find(store.db, {})).rejects.toThrow('no value for "id"');
+    // The log knows this class, and leaves out the values that it holds.
+    await expect(store.write((tx) => add(tx, row))).rejects.toBeInstanceOf(DrizzleQueryError);
   });
 
   it('leaves string literals as they were written', async (context) => {
