@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { posts } from '../../src/store/schema/runs.ts';
 import { type SlackOptions, startSlack } from '../stand-ins/slack.ts';
 import type { Script } from '../support/model-script.ts';
 import { gate, startScene, textsOf } from '../support/scene.ts';
@@ -145,6 +146,29 @@ describe('who gets an answer', () => {
 });
 
 describe('an answer appears whole and once', () => {
+  it.each([undefined, 'lost'])('in one post, when it ends before its stream could start (fault: %s)', async (fault) => {
+    const answered = gate();
+    const { slack, crewcall, statuses } = await start(() => {
+      // A slow commit holds the first words back.
+      void crewcall.core.store.write(() => answered.opened);
+      return { text: ['Forty doors ', 'cost 4,000.'] };
+    });
+    const unobserved = () => async () => {};
+    crewcall.core.observers.push({
+      run: unobserved,
+      toolCall: unobserved,
+      modelCall: () => ({ end: () => void setTimeout(answered.open, 20) }),
+    });
+    const faults = [fault];
+    slack.fault = () => faults.pop();
+    const thread = await slack.say('@rhonda price 40 doors');
+    expect(await statuses(1)).toEqual(['completed']);
+    expect(thread.messages()).toMatchObject([{ ...closed('Forty doors cost 4,000.'), signedBy: 'Rhonda' }]);
+    expect(slack.callsTo('chat.startStream')).toEqual([]);
+    const rows = await crewcall.core.store.db.select().from(posts);
+    expect(rows).toMatchObject([{ messageId: expect.any(String), isStream: false, shows: expect.any(String) }]);
+  });
+
   it('when Slack closes its stream during a long pause', async () => {
     const { opened: until, open } = gate();
     const { slack } = await start(() => ({

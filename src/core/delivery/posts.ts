@@ -50,6 +50,8 @@ export class Posts {
   readonly #surface: Surface;
   readonly #address: Address;
   readonly #bySlot: Map<string, Post>;
+  /** On record, but certainly not sent. The slot's next message takes the row over, which saves a commit. */
+  readonly #unsent = new Map<string, Post>();
   /** Slack limits each method apart, so a wait for one, such as a progress edit, need not hold up another. */
   readonly #limitedUntil = new Map<Method, number>();
 
@@ -98,7 +100,7 @@ export class Posts {
         return this.#postPlaceholder(content, key);
       }));
     if (post.sent !== shown) await this.#change(post, 'edit', shown, (id) => surface.edit(this.#address, id, content));
-    if (post.shows !== seal.shows) await this.#seal(post, seal);
+    if (post.shows !== seal.shows) await this.#saveWithLast(post, seal);
   }
 
   /** Starts or extends a stream so that it shows `text`, which must begin with what it shows now. A seal closes it. */
@@ -110,11 +112,17 @@ export class Posts {
       messageId: await streams.start(this.#address, text, persona),
       sent: text,
     });
-    const post = this.#bySlot.get(slot) ?? (await this.#create(slot, 'start', start));
+    let post = this.#bySlot.get(slot);
+    if (!post) {
+      await this.#announce(slot, 'start');
+      // The whole answer has come meanwhile. Posting it takes one call, and none of the few streams that a team may start.
+      if (this.#lease.live.current.status === 'completed') return;
+      post = await this.#create(slot, 'start', start);
+    }
     const added = text.slice(post.sent?.length);
     if (seal) {
       await this.#change(post, 'stop', text, (id) => streams.stop(this.#address, id, added, thumbsFor));
-      await this.#seal(post, { ...seal, isStream: false });
+      await this.#saveWithLast(post, { ...seal, isStream: false });
     } else if (added) {
       await this.#change(post, 'append', text, (id) => streams.append(this.#address, id, added));
     }
@@ -154,6 +162,12 @@ export class Posts {
     await this.#forget(post);
   }
 
+  /** Has the lease's next write drop the rows of messages that were not sent after all. */
+  dropUnsent(): void {
+    for (const post of this.#unsent.values()) this.#lease.stage({ save: (tx) => deletePost(tx, post) });
+    this.#unsent.clear();
+  }
+
   /** It carries the alert, since the edit that follows notifies nobody. */
   async #postPlaceholder({ persona, alert }: Pick<Content, 'persona' | 'alert'>, key: string): Promise<Partial<Post>> {
     return {
@@ -181,7 +195,7 @@ export class Posts {
     }
   }
 
-  async #create(slot: string, method: Method, send: (key: string) => Promise<Partial<Post>>): Promise<Post> {
+  async #announce(slot: string, method: Method): Promise<Post> {
     const { id: runId, workspaceId } = this.#lease.root;
     const post: Post = {
       runId,
@@ -193,10 +207,21 @@ export class Posts {
       startedAt: performance.now(),
       ...OPEN,
     };
-    this.#bySlot.set(slot, post);
     await this.#save(post, {});
+    this.#unsent.set(slot, post);
+    return post;
+  }
+
+  async #create(slot: string, method: Method, send: (key: string) => Promise<Partial<Post>>): Promise<Post> {
+    const known = this.#unsent.get(slot);
+    // Storing the row also showed that the run was still held, which counts only for a moment.
+    const post = known && !this.#lease.isStale(known.intendedAt) ? known : await this.#announce(slot, method);
+    this.#unsent.delete(slot);
+    this.#bySlot.set(slot, post);
     try {
-      await this.#save(post, await this.#send(method, () => send(this.#keyOf(post))));
+      const sent = { ...(await this.#send(method, () => send(this.#keyOf(post)))), isStream: method === 'start' };
+      const canBeFound = method === 'post' && this.#surface.listOwn && !this.#lease.isStale(post.intendedAt);
+      await (canBeFound ? this.#saveWithLast(post, sent) : this.#save(post, sent));
       return post;
     } catch (error) {
       const isLate = error instanceof Interrupted && method !== 'upload' && this.#lease.isStale(post.intendedAt);
@@ -267,10 +292,10 @@ export class Posts {
     await this.#lease.write((tx) => savePost(tx, row), { mayWait });
   }
 
-  /** Marks a message as finished. After the run's end that joins the last commit, since losing it only costs one more edit. */
-  async #seal(post: Post, seal: Partial<Post>): Promise<void> {
-    if (this.#lease.live.current.endedAt === undefined) return this.#save(post, seal);
-    const row = { ...Object.assign(post, seal) };
+  /** After the run's end, this joins the last commit. For what costs only a look at the thread or an edit if it is lost. */
+  async #saveWithLast(post: Post, changes: Partial<Post>): Promise<void> {
+    if (this.#lease.live.current.endedAt === undefined) return this.#save(post, changes);
+    const row = { ...Object.assign(post, changes) };
     this.#lease.stage({ save: (tx) => savePost(tx, row) });
   }
 

@@ -77,6 +77,7 @@ export class Reply {
     this.#givenUpOn = undefined;
     this.#detours = 0;
     while (!(await this.#attempt()) && !this.#givenUpOn) await this.#pause(this.#retryAt - performance.now());
+    this.#posts.dropUnsent();
     // While an earlier run of the session goes first, the typing indicator is that run's, so it is left on.
     if (this.#posts.slots.length === 0 && this.#lease.isFirstInLine && !this.#lease.root.options.quiet)
       this.#showWorking(false);
