@@ -1,6 +1,7 @@
-import type { IncomingMessage } from 'node:http';
-import type { Readable, Transform } from 'node:stream';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import type { Dispatcher } from 'undici';
 
 const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
 
@@ -9,6 +10,13 @@ const UNPACKERS = new Map<string | undefined, () => Transform>([
   ['deflate', createUnzip],
   ['br', createBrotliDecompress],
 ]);
+
+interface Head {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: IncomingHttpHeaders;
+}
 
 interface Reader {
   onChunk(chunk: Buffer): void;
@@ -28,9 +36,10 @@ export class LeanResponse implements Response {
   readonly status: number;
   readonly statusText: string;
   readonly ok: boolean;
-  readonly #message: IncomingMessage;
-  /** The message's body, unpacked. */
-  readonly #source: Readable;
+  readonly #rawHeaders: IncomingHttpHeaders;
+  readonly #unpacker: Transform | undefined;
+  /** Undefined once the body is whole, when its connection may be serving another request. */
+  #connection: Dispatcher.DispatchController | undefined;
   #stream: ReadableStream<Uint8Array> | undefined;
   #isCloned = false;
   #headers: Headers | undefined;
@@ -39,20 +48,29 @@ export class LeanResponse implements Response {
   #bytes = 0;
   #ending: { error?: unknown } | undefined;
 
-  constructor(url: string, message: IncomingMessage) {
+  constructor({ url, status, statusText, headers }: Head, connection: Dispatcher.DispatchController) {
     this.url = url;
-    this.status = message.statusCode ?? 0;
-    this.statusText = message.statusMessage ?? '';
-    this.ok = this.status >= 200 && this.status < 300;
-    this.#message = message;
-    const unpacker = UNPACKERS.get(message.headers['content-encoding']?.toLowerCase())?.();
-    this.#source = unpacker ? message.pipe(unpacker).on('error', (error) => this.#abandon(error)) : message;
-    this.#source.on('end', () => this.end());
-    this.#source.on('data', (chunk: Buffer) => {
-      this.#bytes += chunk.length;
-      if (this.#bytes > MAX_RESPONSE_BYTES) this.#abandon(new TypeError('The response is too large.'));
-      else this.#push(chunk);
-    });
+    this.status = status;
+    this.statusText = statusText;
+    this.ok = status >= 200 && status < 300;
+    this.#rawHeaders = headers;
+    this.#connection = connection;
+    this.#unpacker = UNPACKERS.get(headers['content-encoding']?.toString().toLowerCase())?.()
+      .on('data', (chunk: Buffer) => this.#count(chunk))
+      .on('end', () => this.end())
+      .on('error', (error) => this.#abandon(error));
+  }
+
+  /** Takes the next piece of the body as it was sent. */
+  receive(chunk: Buffer): void {
+    if (this.#unpacker) this.#unpacker.write(chunk);
+    else this.#count(chunk);
+  }
+
+  complete(): void {
+    this.#connection = undefined;
+    if (this.#unpacker) this.#unpacker.end();
+    else this.end();
   }
 
   get body(): ReadableStream<Uint8Array> {
@@ -101,7 +119,7 @@ export class LeanResponse implements Response {
   get headers(): Headers {
     if (!this.#headers) {
       this.#headers = new Headers();
-      for (const [name, value] of Object.entries(this.#message.headers)) this.#headers.set(name, String(value));
+      for (const [name, value] of Object.entries(this.#rawHeaders)) this.#headers.set(name, String(value));
     }
     return this.#headers;
   }
@@ -140,18 +158,15 @@ export class LeanResponse implements Response {
 
   /** Leaves what arrives with the operating system, until the function that this returns is called. */
   rest(): () => void {
-    const { socket, complete } = this.#message;
-    // Once the body is whole, its connection may be serving another request.
-    if (complete) return () => {};
-    socket.pause();
-    return () => void socket.resume();
+    this.#connection?.pause();
+    return () => this.#connection?.resume();
   }
 
   /** Fails the reading, and closes the connection if the body is still coming. */
   drop(error: unknown): void {
     this.#reader?.reject(error);
     if (this.#reader) this.#reader.onChunk = () => {};
-    if (!this.#message.complete) this.#message.destroy();
+    this.#disconnect();
   }
 
   end(error?: unknown): void {
@@ -162,8 +177,18 @@ export class LeanResponse implements Response {
 
   #abandon(error: Error): void {
     this.end(error);
-    this.#source.destroy();
-    this.#message.destroy();
+    this.#unpacker?.destroy();
+    this.#disconnect();
+  }
+
+  #disconnect(): void {
+    this.#connection?.abort(new Error('The response was dropped.'));
+  }
+
+  #count(chunk: Buffer): void {
+    this.#bytes += chunk.length;
+    if (this.#bytes > MAX_RESPONSE_BYTES) this.#abandon(new TypeError('The response is too large.'));
+    else this.#push(chunk);
   }
 
   #push(chunk: Buffer): void {

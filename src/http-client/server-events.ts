@@ -47,11 +47,22 @@ export async function readEvents(
   const lean = response;
   const unparsed: Buffer[] = [];
   const parse = (): void => feed(Buffer.concat(unparsed.splice(0)));
+  let isResting = false;
+  function rest(): void {
+    const resume = lean.rest();
+    isResting = true;
+    afterRest(() => {
+      isResting = false;
+      // A pause lets one more chunk through.
+      if (unparsed.length > 0) afterReads(parseAndRest);
+      resume();
+    });
+  }
   function parseAndRest(): void {
     if (unparsed.length === 0) return;
     try {
       parse();
-      if (openStreams > CROWD && mayWait()) afterRest(lean.rest());
+      if (openStreams > CROWD && mayWait()) rest();
     } catch (error) {
       lean.drop(error);
     }
@@ -59,7 +70,7 @@ export async function readEvents(
   openStreams++;
   try {
     await lean.read((chunk) => {
-      if (unparsed.push(chunk) === 1) afterReads(parseAndRest);
+      if (unparsed.push(chunk) === 1 && !isResting) afterReads(parseAndRest);
     });
     parse();
   } catch (error) {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
 import { type Fetch, OutsideError } from '../core/ports/tool-clients.ts';
 import { messageOf } from '../core/util/errors.ts';
-import { proxyAgentFor, proxyDispatcher } from '../http-client/proxy.ts';
+import { proxyAgentFor, proxyDispatcher, proxyRefusalOf } from '../http-client/proxy.ts';
 import { isLocalName, isPublicAddress, mayBePrivate, privateAddressRefusal, refusalOfUrl } from './addresses.ts';
 
 export const MAX_RESPONSE_BYTES = 5_000_000;
@@ -47,8 +47,8 @@ export function asOutsideError(error: unknown): OutsideError {
   if (known) return known;
   const unsent = causes.find(({ code }) => NEVER_SENT.test(String(code)));
   if (unsent) return new OutsideError('refused', `It could not be reached (${String(unsent.code)}).`);
-  const refusal = causes.find(({ message }) => /^Proxy (?:response|Authentication)/.test(message));
-  if (refusal) return new OutsideError('refused', `The proxy refused it (HTTP ${/\d{3}/.exec(refusal.message)?.[0]}).`);
+  const refusal = causes.map(proxyRefusalOf).find(Boolean);
+  if (refusal) return new OutsideError('refused', `The proxy refused it (HTTP ${refusal}).`);
   if (causes.some(({ name, code }) => name === 'TimeoutError' || code === 'REQUEST_TIMEOUT')) {
     return new OutsideError('unknown', 'It did not answer in time.');
   }

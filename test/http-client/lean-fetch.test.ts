@@ -1,5 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createLeanFetch, leanFetch, readChunks } from '../../src/http-client/lean-fetch.ts';
 import { sendJson, serveLoopback } from '../support/loopback.ts';
@@ -22,6 +23,7 @@ describe('leanFetch', () => {
   it.each([
     ['text', '14 m²', '14 m²'],
     ['bytes', new TextEncoder().encode('14 m²'), '14 m²'],
+    ['a long text', 'm²'.repeat(100_000), 'm²'.repeat(100_000)],
     ['a query', new URLSearchParams({ a: 'b c' }), 'a=b+c'],
   ])('sends %s', async (_, body, sent) => {
     const { url } = await serve(echo);
@@ -37,6 +39,47 @@ describe('leanFetch', () => {
     const sent = await (await leanFetch(url, { method: 'POST', body })).json();
     expect(sent.body).toContain(sent.type.split('boundary=')[1]);
     expect(sent.body).toContain('hello');
+  });
+
+  it("takes a key from the URL, and does not blame the network for a header that can't be sent", async () => {
+    const { url } = await serve((request, response) => response.end(request.headers.authorization));
+    const response = await leanFetch(url.replace('//', '//me:p%40ss@'));
+    expect(await response.text()).toBe(`Basic ${btoa('me:p@ss')}`);
+    const error = await leanFetch(url, { headers: { 'x-key': 'secret\n' } }).catch((error) => error);
+    expect(error).not.toHaveProperty('wasSent');
+    expect(error.message).toMatch(/cannot be sent: invalid x-key header\.$/);
+  });
+
+  it('waits past an early hint for the real answer', async () => {
+    const { url } = await serve((_, response) =>
+      response.writeEarlyHints({ link: '</a>; rel=preload' }, () => response.end('done')),
+    );
+    expect(await (await leanFetch(url)).text()).toBe('done');
+  });
+
+  it('does not send a request that was aborted while it was connecting', async () => {
+    const seen: string[] = [];
+    const { url } = await serve((request, response) => response.end(String(seen.push(request.url))));
+    const stop = new AbortController();
+    const sending = leanFetch(`${url}/aborted`, { signal: stop.signal });
+    process.nextTick(() => stop.abort('stopped'));
+    await expect(sending).rejects.toBe('stopped');
+    await (await leanFetch(`${url}/next`)).text();
+    expect(seen).toEqual(['/next']);
+  });
+
+  it('does not take a slow upload for silence', async () => {
+    const { url } = await serve(async (request, response) => {
+      const slowUntil = performance.now() + 2500;
+      let size = 0;
+      for await (const chunk of request) {
+        size += chunk.length;
+        if (performance.now() < slowUntil) await sleep(5);
+      }
+      response.end(String(size));
+    });
+    const response = await createLeanFetch(1000)(url, { method: 'POST', body: Buffer.alloc(80_000_000) });
+    expect(await response.text()).toBe('80000000');
   });
 
   it('reuses connections and leaves no listener on the signal', async () => {

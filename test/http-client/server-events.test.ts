@@ -8,10 +8,11 @@ const CROWD = 30;
 const WORDS = Array.from({ length: 40 }, (_, index) => `m² ${index}`);
 
 /** Opens a crowd of streams that send a word every few milliseconds, and then end as `finish` does. */
-async function startCrowd(finish) {
+async function startCrowd(finish, begin = (_response) => {}) {
   const server = await closing(
     serveLoopback(async (request, response) => {
       if (request.url === '/plain') return response.end('plain');
+      begin(response);
       for (const word of WORDS) {
         await new Promise((resolve) => response.write(`data: ${word}\n\n`, () => setTimeout(resolve, 5)));
       }
@@ -36,6 +37,18 @@ it('loses no event in a crowd, and leaves the connections fit for other requests
   expect(await readAll()).toEqual(Array(CROWD).fill({ seen: WORDS, ending: undefined }));
   const plain = await Promise.all(Array.from({ length: CROWD }, async () => (await leanFetch(`${url}/plain`)).text()));
   expect(plain).toEqual(Array(CROWD).fill('plain'));
+});
+
+it.each([
+  ['says that it will', (response) => response.setHeader('connection', 'close')],
+  ['marks the end in no other way', (response) => response.removeHeader('transfer-encoding')],
+  ['had offered to keep it', () => {}],
+])('loses no event when a server closes the connection at once, and %s', async (_, begin) => {
+  const { readAll } = await startCrowd((response) => {
+    const { socket } = response;
+    response.end(() => socket.end());
+  }, begin);
+  expect(await readAll()).toEqual(Array(CROWD).fill({ seen: WORDS, ending: undefined }));
 });
 
 it('notices a connection that breaks while its stream rests', async () => {
