@@ -17,7 +17,9 @@ export async function toolsFor(
   const index: string[] = [];
   const setup: Partial<RunSetup> = {};
   for (const tool of features.flatMap(({ tools = [] }) => tools)) {
-    if (isSwitchedOff(start.agent, tool.name) || !(await tool.isOffered(start))) continue;
+    const isOffered = !isSwitchedOff(start.agent, tool.name) && tool.isOffered(start);
+    // Most answer at once, and a wait for each would add up.
+    if (!(typeof isOffered === 'boolean' ? isOffered : await isOffered)) continue;
     (tool.onDemand ? onDemand : sent).push(specOf(tool));
     if (tool.onDemand) index.push(`${tool.name}: ${tool.onDemand}`);
   }

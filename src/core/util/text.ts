@@ -12,7 +12,7 @@ export const clip = (text: string, length: number): string =>
 export const oneLine = (text: string, length: number): string =>
   clip(
     headOf(text, length * 4)
-      .replace(/\s+/g, ' ')
+      .replace(/\s{2,}|[^\S ]/g, ' ')
       .trim(),
     length,
   );
