@@ -6,6 +6,7 @@ import { type Answer, textAnswer, textCard } from '../ports/cards.ts';
 import type { Commands } from '../ports/commands.ts';
 import type { Address, IncomingMessage, Intake } from '../ports/inbound.ts';
 import { CrewcallError } from '../util/errors.ts';
+import { urgently } from '../util/wait.ts';
 import { actorAt } from '../workspace/access/actor.ts';
 import { INTRODUCTION } from '../workspace/access/greetings.ts';
 import { privateNotice } from '../workspace/access/notices.ts';
@@ -63,8 +64,10 @@ export function createIntake(core: Core, commands: Commands): Intake {
 
   async function answer(address: Address, work: (workspace: Workspace) => Promise<Answer>): Promise<Answer> {
     try {
-      const workspace = await workspaces.of(address);
-      return workspace ? await work(workspace) : NOTHING;
+      return await urgently(async () => {
+        const workspace = await workspaces.of(address);
+        return workspace ? work(workspace) : NOTHING;
+      });
     } catch (error) {
       if (error instanceof CrewcallError && !error.cause) return textAnswer(error.message);
       core.log.error({ err: error }, 'A command failed');
@@ -95,21 +98,23 @@ export function createIntake(core: Core, commands: Commands): Intake {
     await accept(core, rowFor(core, workspace, message, privateNotice(message.address, textCard(refusal))));
   }
 
+  async function takeMessage(written: IncomingMessage): Promise<void> {
+    const workspace = await workspaces.of(written.address);
+    if (!workspace) return;
+    const given = await withPickedAgents(store.db, written);
+    if (given.app) {
+      const admitted = await admitApp(core, workspace, given, given.app);
+      return admitted ? request(workspace, admitted) : shareTalk(core, workspace, given);
+    }
+    const message = await readCrew(workspace, given);
+    if ('line' in message) return inline.asText(workspace, given, message.line, commands);
+    if (!(await passOverTalk(core, workspace, message))) await request(workspace, message);
+  }
+
   return {
     link: (platform, installation) => workspaces.link(platform, installation),
 
-    async message(written) {
-      const workspace = await workspaces.of(written.address);
-      if (!workspace) return;
-      const given = await withPickedAgents(store.db, written);
-      if (given.app) {
-        const admitted = await admitApp(core, workspace, given, given.app);
-        return admitted ? request(workspace, admitted) : shareTalk(core, workspace, given);
-      }
-      const message = await readCrew(workspace, given);
-      if ('line' in message) return inline.asText(workspace, given, message.line, commands);
-      if (!(await passOverTalk(core, workspace, message))) await request(workspace, message);
-    },
+    message: (written) => urgently(() => takeMessage(written)),
 
     command: (message) => answer(message.address, (workspace) => command(workspace, message)),
 

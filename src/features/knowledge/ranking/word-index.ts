@@ -2,6 +2,32 @@ import { crc32 } from 'node:zlib';
 import type { SegmentRow } from '../../../store/queries/knowledge-index.ts';
 import { END_OF_PASSAGE, END_OF_SENTENCE, keysOf } from './terms.ts';
 
+/** Each use of a word: its key, and at the same place its sentence. */
+interface Uses {
+  keys: Uint32Array;
+  sentences: Uint32Array;
+}
+
+const DIGIT_BITS = 16;
+
+/**
+ * One pass of a radix sort, which keeps the order of equal digits. Requests wait while a block is built, and the built-in
+ * sort takes several times as long.
+ */
+function sortedByDigit({ keys, sentences }: Uses, shift: number): Uses {
+  const digitAt = (at: number): number => ((keys[at] as number) >>> shift) & (2 ** DIGIT_BITS - 1);
+  const places = new Uint32Array(2 ** DIGIT_BITS + 1);
+  for (let at = 0; at < keys.length; at++) (places[digitAt(at) + 1] as number)++;
+  for (let digit = 1; digit < places.length; digit++) (places[digit] as number) += places[digit - 1] as number;
+  const sorted = { keys: new Uint32Array(keys.length), sentences: new Uint32Array(keys.length) };
+  for (let at = 0; at < keys.length; at++) {
+    const place = (places[digitAt(at)] as number)++;
+    sorted.keys[place] = keys[at] as number;
+    sorted.sentences[place] = sentences[at] as number;
+  }
+  return sorted;
+}
+
 /** For each word in a block of passages, the sentences that have it. Both are numbered from 0 within the block. */
 export class WordIndex {
   readonly passageOfSentence: Uint16Array;
@@ -15,9 +41,8 @@ export class WordIndex {
   readonly #sentences: Uint32Array;
 
   constructor(segments: Pick<SegmentRow, 'words' | 'language'>[]) {
-    // A key above a sentence's number, so that one native sort orders by both.
-    const pairs = new BigUint64Array(segments.reduce((sum, { words }) => sum + words.length / 4, 0));
-    const halves = new Uint32Array(pairs.buffer);
+    const most = segments.reduce((sum, { words }) => sum + words.length / 4, 0);
+    const uses: Uses = { keys: new Uint32Array(most), sentences: new Uint32Array(most) };
     const [passageOfSentence, lengths]: [number[], number[]] = [[], []];
     let count = 0;
     for (const { words, language } of segments) {
@@ -29,18 +54,18 @@ export class WordIndex {
           lengths.push(at - start);
           start = at;
         } else {
-          halves[2 * count] = passageOfSentence.length;
-          halves[2 * count++ + 1] = key ^ salt;
+          uses.sentences[count] = passageOfSentence.length;
+          uses.keys[count++] = key ^ salt;
         }
       }
     }
-    pairs.subarray(0, count).sort();
-    const [keys, starts, sentences] = [new Uint32Array(count), new Uint32Array(count + 1), new Uint32Array(count)];
+    uses.keys = uses.keys.subarray(0, count);
+    const { keys, sentences } = sortedByDigit(sortedByDigit(uses, 0), DIGIT_BITS);
+    const starts = new Uint32Array(count + 1);
     let distinct = 0;
     for (let at = 0; at < count; at++) {
-      sentences[at] = halves[2 * at] as number;
-      if (at > 0 && halves[2 * at + 1] === halves[2 * at - 1]) continue;
-      keys[distinct] = halves[2 * at + 1] as number;
+      if (distinct > 0 && keys[at] === keys[distinct - 1]) continue;
+      keys[distinct] = keys[at] as number;
       starts[distinct++] = at;
     }
     starts[distinct] = count;
