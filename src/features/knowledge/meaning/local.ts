@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { MessageChannel, type Worker } from 'node:worker_threads';
 import { startThread } from '../../../core/util/start-worker-thread.ts';
 import { fetchModel } from './download.ts';
@@ -59,6 +59,8 @@ export class LocalEmbedder implements Embedder {
     const worker = startThread('embedding-worker', new URL('worker.ts', import.meta.url), { workerData: this.#folder });
     worker.unref();
     const ended = new AbortController();
+    // Each search that waits for its vector listens to it.
+    setMaxListeners(0, ended.signal);
     const end = (reason: unknown): void => {
       if (this.#thread?.worker === worker) this.#thread = undefined;
       ended.abort(reason);
