@@ -35,7 +35,8 @@ const groups = [
 const program: UserConfig = {
   ...common,
   entry: { cli: 'src/cli.ts' },
-  outputOptions: { codeSplitting: { groups } },
+  // Node would read every comment at each start.
+  outputOptions: { codeSplitting: { groups }, comments: { jsdoc: false, annotation: false } },
   plugins: [
     {
       name: 'result-schemas',
