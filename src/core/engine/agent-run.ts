@@ -20,6 +20,7 @@ import { rewrapCalls, unwrapCall } from './on-demand.ts';
 import { outputSettings } from './output-cap.ts';
 import { endsInMidText, Progress } from './progress.ts';
 import type { Prompt, RunSetup } from './setup.ts';
+import { sentBytesOf } from './shared-prompt.ts';
 import { entryAsText, summarise } from './summary.ts';
 
 /** The share of the window at which a run moves on to a summary. */
@@ -28,14 +29,6 @@ const TYPICAL_BYTES_PER_TOKEN = 4;
 const BLAMES_MEDIA = /image|pdf|document|file|media|multi-?modal|vision/i;
 
 export type StartedRow = RunRow & { setup: RunSetup; model: string };
-
-const sentBytes = new WeakMap<Prompt, number>();
-
-function sentBytesOf(prompt: Prompt): number {
-  const bytes = sentBytes.get(prompt) ?? tokenBound({ system: prompt.system, tools: prompt.tools });
-  sentBytes.set(prompt, bytes);
-  return bytes;
-}
 
 /** The thread goes first and apart from the request, so that a provider's cache can hold it from turn to turn. */
 function asSent(entry: Entry): Entry[] {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { ToolSpec } from '../ports/models.ts';
 import { fingerprint } from '../util/ids.ts';
+import { tokenBound } from './model-call.ts';
 import type { Prompt } from './setup.ts';
 
 export interface SharedPrompt {
@@ -30,4 +31,13 @@ export function sharePrompt(workspaceId: string, prompt: Prompt): SharedPrompt {
   const shared = { id: fingerprint(json), workspaceId, prompt };
   recent.set(prompt.system, shared, { size: json.length });
   return shared;
+}
+
+const sentBytes = new WeakMap<Prompt, number>();
+
+/** Counted once for each prompt, however many runs share it. */
+export function sentBytesOf(prompt: Prompt): number {
+  const bytes = sentBytes.get(prompt) ?? tokenBound({ system: prompt.system, tools: prompt.tools });
+  sentBytes.set(prompt, bytes);
+  return bytes;
 }
