@@ -11,5 +11,7 @@ it('tells an admin who sees only its outline that a run was continued', async ()
 
   await member.post(`/api/runs/${run.id}/continue`);
   expect(await outline()).toMatchObject({ view: null, isContinued: true });
+  const { body: listed } = await member.post('/api/operations/runs');
+  expect(JSON.stringify(listed)).toContain('"isContinued":true');
   expect(await activity()).toMatch(new RegExp(`had a run continued past its limit[^"]*${run.id}`));
 });

@@ -5,15 +5,14 @@ import type { ToolResult, Usage } from '../../core/ports/models.ts';
 import { totalMicros } from '../../core/spend/cost.ts';
 import { CrewcallError } from '../../core/util/errors.ts';
 import { toUsd } from '../../core/util/money.ts';
-import { continuationIdOf } from '../../core/worker/continue.ts';
 import { ledgerOf } from '../../store/queries/ledger.ts';
 import { allProcesses } from '../../store/queries/processes.ts';
 import { toolCallsOf, transcriptOf } from '../../store/queries/run-log.ts';
-import { delegatesOf, findRun } from '../../store/queries/runs.ts';
+import { delegatesOf } from '../../store/queries/runs.ts';
 import type { LedgerRow, RunRow } from '../../store/schema/runs.ts';
 import type { Db } from '../../store/store.ts';
 import { assertMeets, type Call, meets } from '../operation.ts';
-import { visibleRun } from './reading.ts';
+import { visibleRun, wasContinued } from './reading.ts';
 import { isAsker, type ShownRun, shownRun } from './shown.ts';
 
 export interface ToolCallDetail {
@@ -111,7 +110,7 @@ export async function readRun(call: Call, { id }: { id: string }): Promise<RunDe
     tokens: tokensOf(lines),
     modelCalls: lines.length,
     heartbeatAt: seenAt === undefined ? null : new Date(seenAt).toISOString(),
-    isContinued: run.status === 'failed' && !!(await findRun(db, continuationIdOf(run.id))),
+    isContinued: await wasContinued(db, run),
     delegates: delegates.map(({ id: delegateId, parentId, agentName, model, status }) => {
       const own = lines.filter(({ runId }) => runId === delegateId);
       const costUsd = toUsd(own.reduce((total, { micros }) => total + micros, 0));

@@ -5,9 +5,11 @@ import type { RunKind } from '../../core/ports/queue.ts';
 import { formatCost } from '../../core/spend/cost.ts';
 import { CrewcallError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { continuationIdOf } from '../../core/worker/continue.ts';
 import { type ReadAccess, readAccessOf } from '../../core/workspace/access/readers.ts';
 import { findRun } from '../../store/queries/runs.ts';
 import type { RunRow } from '../../store/schema/runs.ts';
+import type { Db } from '../../store/store.ts';
 import { formatTime } from '../format.ts';
 import type { Call } from '../operation.ts';
 
@@ -39,8 +41,16 @@ export function summaryOf(run: RunRow, sight: ReadAccess): RunSummary {
   };
 }
 
-export function runRow({ workspace }: Call, run: RunSummary): Extract<CardBlock, { type: 'row' }> {
-  const status = run.error ? `${run.status} (${run.error.code})` : run.status;
+/** Whether its limit was raised, and another run has carried its work on. */
+export const wasContinued = async (db: Db, run: RunRow): Promise<boolean> =>
+  run.status === 'failed' && !!(await findRun(db, continuationIdOf(run.id)));
+
+export function runRow(
+  { workspace }: Call,
+  run: RunSummary & { isContinued?: boolean },
+): Extract<CardBlock, { type: 'row' }> {
+  const ending = run.error ? `${run.status} (${run.error.code})` : run.status;
+  const status = run.isContinued ? 'continued past its limit' : ending;
   const when = formatTime(run.createdAt, workspace.settings.timeZone);
   const facts = [status, run.agent, formatCost(run.costUsd, run.unconfirmedUsd), run.asker, when, run.id];
   return {
