@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { approvals } from '../../src/store/schema/approvals.ts';
 import { inbox, offers, sessions } from '../../src/store/schema/inbox.ts';
 import { askingIn, call, obliging } from '../knowledge/support.ts';
 import { tablesHolding } from '../operations/support.ts';
@@ -86,6 +87,17 @@ describe.each(PLATFORMS)('withdrawn words on %s', (platform) => {
     await expect.poll(() => textOf(thread)).toContain('Done.');
     await isGone('wombat');
     expect(await holding('heron')).toEqual(['run_events']);
+  });
+
+  it('what an approval showed of a call goes with the request', async () => {
+    const { ask, store, holding, isGone } = await start(platform);
+    const { thread, run } = await ask('remind me of the vet');
+    const call = { agentName: 'Rhonda', toolName: 'schedule', input: {}, preview: 'Mondays: weigh the wombat' };
+    const row = { ...call, id: 'a', workspaceId: 'default', rootId: run.id, state: 'denied', expiresAt: 0 } as const;
+    await store.write((tx) => tx.insert(approvals).values(row));
+    expect(await holding('wombat')).toEqual(['approvals']);
+    await thread.delete();
+    await isGone('wombat');
   });
 
   it('an offer follows its message', async () => {

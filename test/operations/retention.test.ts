@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { Core } from '../../src/core/core.ts';
 import { getBlob, putBlob } from '../../src/core/engine/blobs.ts';
 import { Tidier } from '../../src/features/retention/tidy.ts';
-import { activity, files, runs, sessions } from '../../src/store/schema/index.ts';
+import { activity, callAmounts, files, runs, sessions } from '../../src/store/schema/index.ts';
 import { shown, startDeployment } from '../commands/support.ts';
 import { askingIn, call, obliging } from '../knowledge/support.ts';
 import { textOf } from '../support/scene.ts';
@@ -44,6 +44,15 @@ describe.for(DATABASES)('on %s', (database) => {
       expect(after[table]).toEqual(before[table]);
     }
     expect(after.activity).toEqual(before.activity!.filter((row) => row.includes('"default"')));
+  });
+
+  test('amounts toward a sign-off go once they no longer count', async (context) => {
+    const { core } = await start(context);
+    const amount = { tally: 'orders', workspaceId: 'default', personId: 'ada', amount: 4000 };
+    const rows = [23, 25].map((hours) => ({ ...amount, callId: `${hours} hours`, at: Date.now() - hours * 3_600_000 }));
+    await core.store.write((tx) => tx.insert(callAmounts).values(rows));
+    await tidierOf(core).tidy();
+    expect(await core.store.db.select().from(callAmounts)).toEqual([rows[0]]);
   });
 
   test('old runs go with all that is theirs, while monthly totals stay', async (context) => {

@@ -60,7 +60,7 @@ export async function countCall(
           return { ...payer, callId: idOf(call), tally: tallyOf(call, rule, path), amount, at };
         }),
       );
-      await addAmounts(tx, payer, rows, at - DAY_MS);
+      await addAmounts(tx, rows);
       return undefined;
     },
     { lock: `amounts/${payer.personId}` },

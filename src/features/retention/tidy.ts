@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Core } from '../../core/core.ts';
 import { type Settings, settingsSchema } from '../../core/workspace/settings/settings.ts';
+import { dropAmountsBefore } from '../../store/queries/call-amounts.ts';
 import { forgetEventBodies } from '../../store/queries/events.ts';
 import { takeHold } from '../../store/queries/processes.ts';
 import {
@@ -85,6 +86,7 @@ export class Tidier {
     }
     const eventsBeforeMs = Math.max(filesBeforeMs, daysAgo(EVENT_BODY_DAYS));
     removed.others += await core.store.write((tx) => forgetEventBodies(tx, workspaceId, eventsBeforeMs));
+    await core.store.write((tx) => dropAmountsBefore(tx, workspaceId, daysAgo(1)));
     return removed;
   }
 

@@ -14,8 +14,10 @@ export async function amountsSince(db: Db, payer: Payer, sinceMs: number): Promi
     .where(and(isOf(payer), gte(callAmounts.at, sinceMs)));
 }
 
-/** Also drops the person's amounts that no longer count. */
-export async function addAmounts(tx: Tx, payer: Payer, rows: CallAmountRow[], sinceMs: number): Promise<void> {
-  await tx.delete(callAmounts).where(and(isOf(payer), lt(callAmounts.at, sinceMs)));
+export async function addAmounts(tx: Tx, rows: CallAmountRow[]): Promise<void> {
   for (const row of rows) await tx.insert(callAmounts).values(row).onConflictDoNothing();
+}
+
+export async function dropAmountsBefore(tx: Tx, workspaceId: string, beforeMs: number): Promise<void> {
+  await tx.delete(callAmounts).where(and(eq(callAmounts.workspaceId, workspaceId), lt(callAmounts.at, beforeMs)));
 }

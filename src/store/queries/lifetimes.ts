@@ -52,7 +52,10 @@ export const LIFETIMES = new Map<PgTable, Lifetime>([
   [schema.approvals, withRun(schema.approvals.rootId)],
   [schema.knowledgeSources, withRun(schema.knowledgeSources.runId)],
   [schema.usedSources, withRun(schema.usedSources.rootId)],
-  [schema.callAmounts, { retention: 'Goes with their first call a day later.', erasure: byPerson(schema.callAmounts) }],
+  [
+    schema.callAmounts,
+    { retention: 'Goes after a day, when it no longer counts.', erasure: byPerson(schema.callAmounts) },
+  ],
   [schema.waitingTalk, { retention: 'Goes once its message has been considered.', erasure: 'The same.' }],
   [schema.knowledgeSearches, withRun(schema.knowledgeSearches.runId)],
   [schema.feedback, { ...withRun(schema.feedback.runId), erasure: byPerson(schema.feedback) }],

@@ -120,6 +120,6 @@ export async function rewriteEvents(
 export async function clearApprovalInputs(tx: Tx, rootId: string): Promise<void> {
   await tx
     .update(approvals)
-    .set({ input: {}, question: null, answer: null, reason: null })
+    .set({ input: {}, preview: null, question: null, answer: null, reason: null })
     .where(eq(approvals.rootId, rootId));
 }
