@@ -58,3 +58,9 @@ it('formats the whole of a very long paragraph', () => {
 it('keeps a tag as text where it lies too deep to be read', () => {
   expect(teams.renderMarkdown(`${'>'.repeat(50)} <img src=x>`)).toContain('&lt;img src=x&gt;');
 });
+
+it('keeps every line of a very long list item, and still knows an underlined heading', () => {
+  const html = teams.renderMarkdown(`- Cuts\n${'  x\n'.repeat(25_000)}\nTotal\n=====`);
+  expect(html.match(/\bx\b/g)).toHaveLength(25_000);
+  expect(html).not.toContain('=====');
+});

@@ -5,6 +5,8 @@ import { breakBefore } from './split.ts';
 const MAX_DEPTH = 16;
 /** Each unclosed mark is searched to its paragraph's end, so a longer paragraph is read in pieces of this size. */
 const MAX_INLINE_CHARS = 4000;
+/** For one that is marked by a line of `=` or `-` below it. A longer one stays a paragraph. */
+const MAX_HEADING_CHARS = 500;
 /** How many times its own length a table may take if its head is repeated on each row, as on Discord. */
 const MAX_TABLE_GROWTH = 50;
 /** In all, for the addresses that links such as `[1]` take from a definition elsewhere in the text. */
@@ -26,6 +28,11 @@ class BoundedTokenizer extends Tokenizer {
     if (cells <= raw.length && rows * head.length <= raw.length * MAX_TABLE_GROWTH) return super.table(text);
     // The lexer takes a token of any type from here.
     return { type: 'code', raw, text: raw.trimEnd() } as Token as Tokens.Table;
+  }
+
+  override lheading(text: string): Tokens.Heading | undefined {
+    // Without this, each line of a long list item would be read to the item's end in search of an underline.
+    return /\n {0,3}(?:=+|-+) *(?:\n|$)/.test(text.slice(0, MAX_HEADING_CHARS)) ? super.lheading(text) : undefined;
   }
 
   override reflink(...input: Parameters<Tokenizer['reflink']>): ReturnType<Tokenizer['reflink']> {
