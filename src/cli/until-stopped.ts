@@ -11,7 +11,7 @@ const CLOSING_MS = 1500;
  * On a large machine V8 lets the heap grow to several times what is in use before it collects. Set this once started:
  * a changed flag voids the compiled code that Node keeps for its own modules.
  */
-const keepHeapSmall = (): void => setFlagsFromString('--heap-growing-percent=35');
+const keepHeapSmall = (): void => setFlagsFromString('--heap-growing-percent=40');
 
 /** Opens the app and keeps a service on it until a signal. The service's `close` closes the app too. */
 export async function runUntilStopped(start: (app: App) => Promise<{ close(): Promise<void> }>): Promise<void> {
