@@ -50,6 +50,14 @@ describe('leanFetch', () => {
     expect(error.message).toMatch(/cannot be sent: invalid x-key header\.$/);
   });
 
+  it('reads the headers of a server that writes a file name in UTF-8', async () => {
+    const { url } = await serve(({ socket }) =>
+      socket.end('HTTP/1.1 200 OK\r\ncontent-disposition: inline; filename="見積.pdf"\r\ncontent-length: 0\r\n\r\n'),
+    );
+    const { headers } = await leanFetch(url);
+    expect(Buffer.from(headers.get('content-disposition')!, 'latin1').toString()).toContain('見積.pdf');
+  });
+
   it('waits past an early hint for the real answer', async () => {
     const { url } = await serve((_, response) =>
       response.writeEarlyHints({ link: '</a>; rel=preload' }, () => response.end('done')),

@@ -203,6 +203,8 @@ export class Reply {
       if ('text' in item) {
         const thumbsFor = item.slot === ANSWER_SLOT ? root.id : undefined;
         await writeText({ ...target, alert, thumbsFor }, item.slot, item.text, isFinal || !item.isGrowing);
+        // An answer that has ended meanwhile may not have been sent yet, and what follows must not get ahead of it.
+        if (!isFinal && this.#lease.live.current.endedAt !== undefined) return;
       } else if ('file' in item) {
         await posts.upload(item.slot, () => this.#upload(item.file.fileId));
       } else {
