@@ -1,6 +1,7 @@
 /**
  * Acks while documents arrive and are embedded, and searches of 100,000 passages of 200 words. The real
- * model embeds each query, but those passages are 100 copies of 1,000, with random vectors.
+ * model embeds each query, but those passages are 100 copies of 1,000, with random vectors. On Postgres, give
+ * `--rounds 1`, since each round needs an empty database.
  */
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';

@@ -24,13 +24,15 @@ export interface Pace {
   stallAfter?: number;
 }
 
-async function writeReply(response, model: string, { firstWordMs, wordMs, stallAfter }: Pace) {
+async function writeReply(response, body: string, { firstWordMs, wordMs, stallAfter }: Pace) {
+  const { model } = JSON.parse(body);
   const send = (type: string, fields = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   if (firstWordMs) await sleep(firstWordMs);
   const startedAt = performance.now();
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  const usage = { input_tokens: 10, output_tokens: WORDS.length };
+  // Too low a count would be charged at its worst case, and a long suite would reach the monthly limit.
+  const usage = { input_tokens: 10, cache_read_input_tokens: Math.ceil(body.length / 4), output_tokens: WORDS.length };
   send('message_start', { message: { id: 'msg_1', type: 'message', role: 'assistant', model, content: [], usage } });
   send('content_block_start', { index: 0, content_block: { type: 'text', text: '' } });
   for (const [index, word] of WORDS.entries()) {
@@ -80,7 +82,7 @@ export async function startQuickServices({ isDeployed = false } = {}) {
 
   const server = await serveLoopback(async (incoming, response) => {
     const body = await text(incoming);
-    if (incoming.url.startsWith('/v1/messages')) return writeReply(response, JSON.parse(body).model, services.pace);
+    if (incoming.url.startsWith('/v1/messages')) return writeReply(response, body, services.pace);
     if (incoming.url.startsWith('/v1/models')) return sendJson(response, 200, { data: [], has_more: false });
     services.slackCalls++;
     if (services.pace.slackMs) await sleep(services.pace.slackMs);
