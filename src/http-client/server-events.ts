@@ -11,7 +11,7 @@ export function eventReader(onData: (data: string) => void): (chunk: Buffer) => 
 
 /** Waking for every token of this many streams would take most of the process's time. */
 const CROWD = 16;
-const REST_MS = 100;
+const REST_MS = 150;
 /** Streams wake in shifts: together, to share the cost of waking, but not so many that they hold up a first word. */
 const STREAMS_IN_A_SHIFT = 64;
 
@@ -33,8 +33,8 @@ function afterRest(resume: () => void): void {
 }
 
 /**
- * Calls `onData` for each event, with no promise or stream made for it. In a crowd, a stream that `mayWait` is read ten
- * times a second rather than as each token comes, so its end is seen up to a tenth of a second late.
+ * Calls `onData` for each event, with no promise or stream made for it. In a crowd, a stream that `mayWait` is read once
+ * in `REST_MS` rather than as each token comes, so its end is seen up to that much late.
  */
 export async function readEvents(
   response: Response,
