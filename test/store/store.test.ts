@@ -49,7 +49,7 @@ describe.each(['sqlite', 'postgres'] as const)('the store on %s', (database) => 
     const store = await open(env);
     const payer = { workspaceId: 'w', personId: 'second' };
     const row = { ...payer, callId: 'c', tally: 't', amount: 4000.5, at: 1 };
-    await store.write((tx) => addAmounts(tx, payer, [row], 0));
+    await store.write((tx) => addAmounts(tx, [row]));
     await store.write((tx) => mergePeople(tx, 'w', 'second', 'first'));
     expect(await amountsSince(store.db, { ...payer, personId: 'first' }, 0)).toEqual([{ ...row, personId: 'first' }]);
   });
