@@ -73,8 +73,12 @@ const threads: UserConfig = {
     'embedding-worker': 'src/features/knowledge/meaning/worker.ts',
     ...taskModules,
   },
-  // ONNX Runtime's package is 150 MB, for browsers too. The bundle takes its code, and this one build of its engine.
-  copy: ['mjs', 'wasm'].map((ending) => `node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.${ending}`),
+  copy: [
+    // ONNX Runtime's package is 150 MB, for browsers too. The bundle takes its code, and this one build of its engine.
+    ...['mjs', 'wasm'].map((ending) => `node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.${ending}`),
+    // docx is bundled too. Installed, it brings a package that it never loads and that demands Node 22.
+    { from: 'node_modules/docx/LICENSE', rename: 'docx.LICENSE' },
+  ],
 };
 
 export default defineConfig([program, threads]);

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { read } from '@e965/xlsx';
+import { strFromU8, unzipSync } from 'fflate';
 import { extractText } from 'unpdf';
 import { startServer } from '../bench/support/server-process.ts';
 import { startAnthropic } from '../test/stand-ins/anthropic.ts';
@@ -31,6 +32,12 @@ const model = await startAnthropic(({ step, last }) => (step === 0 ? { calls: [s
 assert.match(await crewcall(['run', '--file', 'prices.csv', '/estimate from this'], model.env), /124\.75/);
 await model.close();
 
+const offer = { name: 'create_file', input: { name: 'offer.docx', content: '# Offer\n\nWe supply 12 trusses.' } };
+const writer = await startAnthropic(({ step }) => (step === 0 ? { calls: [offer] } : { text: 'Here it is.' }));
+await crewcall(['run', '/estimate as a Word file'], writer.env);
+await writer.close();
+assert.match(strFromU8(unzipSync(readFileSync(join(home, 'offer.docx')))['word/document.xml']), /We supply 12 trusses/);
+
 const server = await startServer([command, 'serve'], { CREWCALL_HOME: home });
 async function download(path: string, type: RegExp, headers = {}) {
   const response = await fetch(server.url + path, { headers });
@@ -45,4 +52,6 @@ const cookie = signedIn.headers.getSetCookie()[0].split(';')[0];
 const script = /\/assets\/[^"]+\.js/.exec(await download('/', /html/, { cookie }))![0];
 await download(script, /javascript/, { cookie });
 await server.stop();
-console.log("The installed package made /estimate's workbook and PDF, summed a CSV and served the console.");
+console.log(
+  "The installed package made /estimate's workbook and PDF, wrote a Word file, summed a CSV and served the console.",
+);
